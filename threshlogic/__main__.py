@@ -1,0 +1,5 @@
+"""`python -m threshlogic`."""
+
+from threshlogic.cli import main
+
+main()

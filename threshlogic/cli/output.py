@@ -1,0 +1,64 @@
+"""What every command prints the same way. Results go to stdout; progress and notes go to stderr."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from threshlogic.budget import Deadline, Progress
+
+if TYPE_CHECKING:
+    from threshlogic.network.metrics import Metrics
+
+_QUIET_SECONDS = 0.5  # a job that ends sooner shows no bar, and does not wait for rich to load
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+def print_json(result: Mapping[str, Any]) -> None:
+    click.echo(json.dumps(result))
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        click.echo(f"note: {note}", file=sys.stderr)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def figures(metrics: Metrics) -> str:
+    return (
+        f"{counted(metrics.neurons, 'neuron')}, depth {metrics.depth}, {counted(metrics.wires, 'wire')}, "
+        f"weight sum {metrics.weight_sum}, max fan-in {metrics.max_fanin}, max weight {metrics.max_weight}"
+    )
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A `Progress` that prints remarks, and on a terminal draws a bar once the job has run a while."""
+    quiet = Deadline(_QUIET_SECONDS)
+    bar = None
+    with ExitStack() as stack:
+
+        def report(activity: str, done: float | None) -> None:
+            nonlocal bar
+            if done is None:
+                print_notes([activity])
+            elif sys.stderr.isatty() and quiet.passed:
+                if bar is None:
+                    import rich.console
+                    import rich.progress
+
+                    console = rich.console.Console(stderr=True)
+                    bar = stack.enter_context(rich.progress.Progress(console=console, transient=True))
+                    bar.add_task(activity, total=1)
+                bar.update(bar.task_ids[0], description=activity, completed=done)
+
+        yield report

@@ -1,0 +1,1 @@
+"""Known circuits: adders, parity and their kin."""

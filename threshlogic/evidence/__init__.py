@@ -1,0 +1,1 @@
+"""Proofs as data, and the small checker, which imports no solver."""

@@ -1,0 +1,15 @@
+"""The options that settle how a source is read. Every verb takes them as keywords."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, TypedDict
+
+
+class ReadOptions(TypedDict, total=False):
+    format: str | None  # a format's name, where the extension does not tell it; "expr" for an expression
+    inputs: Sequence[str] | None  # the inputs, in order
+    outputs: Sequence[str] | None  # the outputs, in order
+    missing: Literal["0", "1", "dont-care", 0, 1] | None  # the value of rows that a table leaves out
+    cut_latches: bool  # turn delays into ports
+    init: Literal[0, 1] | None  # the initial value of latches that state none

@@ -1,0 +1,94 @@
+"""Hot loops, written once and run either as plain Python or compiled by numba.
+
+Importing numba and loading its cache takes longer than a whole small job, so `@kernel` only marks
+a function. A small job calls it as it is; a large one calls `compiled(function)`.
+
+A kernel allocates nothing: its caller hands it every array. That lets numba drop reference
+counting, which would otherwise cost more than the work of a small function.
+
+numba's own cache notices edits only to the file of the outermost function. Ours is keyed by the
+source and the constants of every kernel reached, so kernels may call each other across files.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from threshlogic.budget import Progress, silent
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_kernels: set[Callable[..., Any]] = set()
+_registered: set[Callable[..., Any]] = set()
+_dispatchers: dict[Callable[..., Any], Any] = {}
+_lock = threading.Lock()
+
+
+def kernel(function: Function) -> Function:
+    """Mark a function as one that numba can compile, and leave it plain Python."""
+    _kernels.add(function)
+    return function
+
+
+def is_cached(function: Callable[..., Any]) -> bool:
+    """Whether `compiled(function)` will load from disk instead of compiling."""
+    return any(_cache_folder(function).glob("*/*.nbc"))
+
+
+def compiled(function: Function, progress: Progress = silent) -> Function:
+    """The machine-code version of a kernel. It releases the GIL, so threads run it in parallel."""
+    with _lock:
+        if function not in _dispatchers:
+            if not is_cached(function):
+                name = function.__name__.strip("_").replace("_", " ")
+                progress(f"compiling the '{name}' kernel to machine code; later runs reuse it", None)
+            _dispatchers[function] = _dispatcher(function)
+    return cast(Function, _dispatchers[function])
+
+
+def _dispatcher(function: Callable[..., Any]) -> Any:
+    import numba
+    from numba.extending import register_jitable
+
+    for callee in _reached(function)[0] - _registered:
+        register_jitable(**_OPTIONS)(callee)
+        _registered.add(callee)
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder(function))
+    try:
+        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+def _reached(function: Callable[..., Any]) -> tuple[set[Callable[..., Any]], set[str]]:
+    """The kernels that a kernel calls, at any depth, and the constants that they read."""
+    found, constants, pending = {function}, set(), [function]
+    while pending:
+        caller = pending.pop()
+        for name in caller.__code__.co_names:
+            value = caller.__globals__.get(name)
+            if isinstance(value, int | float):
+                constants.add(f"{name}={value}")
+            elif callable(value) and value in _kernels and value not in found:
+                found.add(value)
+                pending.append(value)
+    return found, constants
+
+
+@cache
+def _cache_folder(function: Callable[..., Any]) -> Path:
+    import platformdirs
+
+    functions, constants = _reached(function)
+    home = Path(function.__code__.co_filename)
+    # numba also wants the same file, unmodified since; `is_cached` must agree with it.
+    digest = hashlib.sha256(repr((str(home), home.stat().st_mtime, sorted(constants))).encode())
+    for file in sorted({callee.__code__.co_filename for callee in functions}):
+        digest.update(Path(file).read_bytes())
+    return platformdirs.user_cache_path("threshlogic") / f"{function.__name__}-{digest.hexdigest()[:16]}"

@@ -1,0 +1,71 @@
+"""Rows and columns of bits.
+
+Rows count up from all zeros, with the first input as the high bit. A *column* is one signal's
+values on many rows, held in a Python integer whose bit r is row r.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from threshlogic.errors import InputError
+
+Bits = NDArray[np.uint8]
+
+
+def as_bits(values: ArrayLike, what: str, highest: int = 1) -> Bits:
+    """`values` as an array of bytes, refusing anything but whole numbers from 0 to `highest`."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{what} must all have the same length") from None
+    if array.dtype.kind in "biu":
+        wrong = array[(array < 0) | (array > highest)]
+    else:
+        wrong = array[~np.isin(array, range(highest + 1))] if array.dtype.kind in "fO" else array.ravel()
+    if wrong.size:
+        wanted = "0 or 1" if highest == 1 else f"0 to {highest}"
+        raise InputError(f"{what} must be {wanted}, got {wrong[:1].tolist()[0]!r}")
+    return array.astype(np.uint8, copy=False)
+
+
+def rows_of(numbers: ArrayLike, width: int) -> Bits:
+    """The (rows, width) bits of some row numbers."""
+    numbers = np.asarray(numbers, np.int64)
+    rows = np.empty((width, len(numbers)), np.uint8)
+    for position in range(width):
+        rows[position] = numbers >> (width - 1 - position) & 1
+    return rows.T
+
+
+def numbers_of(rows: Bits) -> NDArray[np.int64]:
+    """The row numbers of (rows, width) bits, for a width below 64."""
+    numbers = np.zeros(len(rows), np.int64)
+    for column in rows.T:
+        numbers = numbers << 1 | column
+    return numbers
+
+
+def pack(rows: Bits | NDArray[np.bool_]) -> list[int]:
+    """The columns of a (rows, signals) array."""
+    packed = np.packbits(np.ascontiguousarray(rows.T), axis=1, bitorder="little")
+    return [int.from_bytes(column.tobytes(), "little") for column in packed]
+
+
+def unpack(columns: Sequence[int], rows: int) -> Bits:
+    """The (rows, signals) array of some columns."""
+    size = (rows + 7) // 8
+    packed = np.frombuffer(b"".join(column.to_bytes(size, "little") for column in columns), np.uint8)
+    return np.unpackbits(packed.reshape(len(columns), size), axis=1, count=rows, bitorder="little").T
+
+
+def counting_columns(width: int) -> list[int]:
+    """The input columns of all 2^width rows, in order."""
+    columns: list[int] = []
+    for done in range(width):
+        rows = 1 << done
+        columns = [((1 << rows) - 1) << rows] + [column << rows | column for column in columns]
+    return columns

@@ -1,0 +1,1 @@
+"""Neurons, networks and what is done with them without a solver."""

@@ -1,0 +1,1 @@
+"""The only home of python-sat, HiGHS and the executor."""

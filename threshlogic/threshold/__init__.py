@@ -1,0 +1,1 @@
+"""What one neuron can do: separability, minimum weights and the census."""
