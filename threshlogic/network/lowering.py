@@ -18,7 +18,7 @@ def where_equal(table: TruthTable | CubeTable, value: int) -> Network:
     inputs = [builder.input(name) for name in table.inputs]
     if isinstance(table, TruthTable):
         known: dict[tuple[int, int], int] = {}
-        literals = [shannon(builder, inputs, column, known) for column in pack(value == table.values.T)]
+        literals = [shannon(builder, inputs, column, known) for column in pack(np.equal(table.values.T, value))]
     else:
         cubes = [_cube(builder, inputs, cube) for cube in table.cubes.tolist()]
         literals = [_cover(builder, cubes, said, value, table.default) for said in table.values.T]
@@ -51,7 +51,7 @@ def _cube(builder: Builder, inputs: Sequence[int], cube: Sequence[int]) -> int:
 
 def _cover(builder: Builder, cubes: Sequence[int], said: Bits, value: int, default: int) -> int:
     def any_of(*values: int) -> int:
-        return builder.or_(*(cubes[i] for i in np.flatnonzero(np.isin(said, values))))
+        return builder.or_(*(cubes[i] for i in np.flatnonzero(np.isin(said, values)).tolist()))
 
     wins = any_of(value)
     if default == value:
