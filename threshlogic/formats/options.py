@@ -13,3 +13,8 @@ class ReadOptions(TypedDict, total=False):
     missing: Literal["0", "1", "dont-care", 0, 1] | None  # the value of rows that a table leaves out
     cut_latches: bool  # turn delays into ports
     init: Literal[0, 1] | None  # the initial value of latches that state none
+    top: str | None  # the top module of a hierarchy
+    coding: Literal["01", "pm1"] | None  # a trained network's activations: 0 and 1, or -1 and +1
+    input_coding: Literal["01", "pm1"] | None  # that of its inputs, where it differs
+    at_zero: Literal[0, 1] | None  # whether its units fire on a sum of exactly 0
+    layout: Literal["in-out", "out-in"] | None  # the axes of its matrices, where their shapes don't tell

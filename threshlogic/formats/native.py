@@ -1,0 +1,148 @@
+"""Our own JSON format, which holds any network exactly. docs/formats.md describes it."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+from threshlogic.errors import InputError
+from threshlogic.formats.bounds import MAX_DIGITS
+from threshlogic.formats.options import ReadOptions
+from threshlogic.formats.text import decode, excerpt
+from threshlogic.logic.table import TruthTable
+from threshlogic.network.network import Network
+from threshlogic.network.neuron import FIRST_INPUT, Delay, Neuron
+from threshlogic.network.specification import Specification
+
+FORMAT, VERSION = "threshlogic-network", 1
+_EXACT = 1 << 53  # many JSON parsers round numbers from here on, so those are written as hexadecimal text
+_KINDS = {list: "a list", dict: "an object", str: "text", int: "a whole number", bool: "true or false"}
+
+
+def write(specification: Specification) -> bytes:
+    members = [f'"format": "{FORMAT}"', f'"version": {VERSION}', *_members(specification.network)]
+    if not specification.named:
+        members.append('"named": false')
+    if specification.dont_cares:
+        members.append(f'"dont_cares": {_block("{}", _members(specification.dont_cares))}')
+    return (_block("{}", members) + "\n").encode()
+
+
+def _members(network: Network) -> list[str]:
+    names = ["false", "true", *map(json.dumps, network.names[FIRST_INPUT:])]
+    delays = [
+        f'{{"name": {json.dumps(name)}, "source": {names[source]}, "initial": {int(initial)}}}'
+        for name, source, initial in network.delays
+    ]
+    neurons = []
+    for name, (fanins, weights, threshold) in zip(names[network.first_neuron :], network.neurons):
+        terms = ", ".join([f"{names[fanin]}: {_number(weight)}" for fanin, weight in zip(fanins, weights)])
+        neurons.append(f'{{"name": {name}, "weights": {{{terms}}}, "threshold": {_number(threshold)}}}')
+    outputs = [f"{json.dumps(name)}: {names[signal]}" for name, signal in network.outputs.items()]
+    return [
+        f'"inputs": {json.dumps(network.inputs)}',
+        f'"delays": {_block("[]", delays)}',
+        f'"neurons": {_block("[]", neurons)}',
+        f'"outputs": {_block("{}", outputs)}',
+    ]
+
+
+def _block(brackets: str, items: list[str]) -> str:
+    """A list or an object with one item on each line."""
+    body = ",\n".join(items).replace("\n", "\n  ")
+    return f"{brackets[0]}\n  {body}\n{brackets[1]}" if items else brackets
+
+
+def _number(value: int) -> str:
+    return str(value) if -_EXACT < value < _EXACT else f'"{value:#x}"'
+
+
+def read(data: bytes, origin: str, options: ReadOptions) -> Specification:
+    try:
+        document = json.loads(decode(data, origin), object_pairs_hook=_object, parse_int=_decimal)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{origin}:{error.lineno}: this is not valid JSON: {error.msg}") from None
+    except RecursionError:
+        raise InputError(f"{origin}: this JSON is nested too deeply to be a network") from None
+    if isinstance(document, dict) and document.keys() == {"inputs", "outputs"}:
+        return Specification(_table(document))
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(f'{origin}: expected a JSON object with "format": "{FORMAT}"')
+    if (version := _member(document, "version", int, "the file")) != VERSION:
+        raise InputError(f"{origin}: this file has version {version}, but this release reads only {VERSION}")
+    exdc = _network(document["dont_cares"]) if "dont_cares" in document else None
+    return Specification(_network(document), exdc, _member(document, "named", bool, "the file", True))
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        keys = sorted(key for key, _ in pairs)
+        raise InputError(f"an object has the key {next(a for a, b in zip(keys, keys[1:]) if a == b)!r} twice")
+    return members
+
+
+def _decimal(text: str) -> int:
+    if len(text) > MAX_DIGITS:
+        raise InputError(f'a number of more than {MAX_DIGITS:,} digits must be hexadecimal text: "0x…"')
+    return int(text)
+
+
+def _member(owner: Any, key: str, kind: type, what: str, default: Any = None) -> Any:
+    value = owner.get(key, default) if isinstance(owner, dict) else None
+    if type(value) is not kind:
+        raise InputError(f'{what} needs "{key}", which is {_KINDS[kind]}')
+    return value
+
+
+def _names(document: Any) -> list[str]:
+    inputs: list[str] = _member(document, "inputs", list, "the file")
+    if not all(isinstance(name, str) for name in inputs):
+        raise InputError('"inputs" must be a list of names')
+    return inputs
+
+
+def _table(document: dict[str, Any]) -> TruthTable:
+    """What `threshlogic table --json` prints."""
+    outputs = _member(document, "outputs", dict, "the file")
+    columns = {name: _member(outputs, name, str, 'a table\'s "outputs"') for name in outputs}
+    return TruthTable.from_strings(_names(document), columns)
+
+
+def _network(document: Any) -> Network:
+    inputs = _names(document)
+    delays = _member(document, "delays", list, "the network", [])
+    entries = _member(document, "neurons", list, "the network")
+    states = [_member(delay, "name", str, "every delay") for delay in delays]
+    labels = [_member(entry, "name", str, "every neuron") for entry in entries]
+    signals = {name: signal for signal, name in enumerate([*inputs, *states, *labels], FIRST_INPUT)}
+
+    def signal_of(source: Any, reader: str) -> int:
+        if isinstance(source, bool):
+            return int(source)
+        if not isinstance(source, str) or source not in signals:
+            raise InputError(f"{reader} reads {excerpt(str(source))}, which is no input, delay or neuron")
+        return signals[source]
+
+    neurons = []
+    for name, entry in zip(labels, entries):
+        terms = _member(entry, "weights", dict, f"neuron {name}")
+        fanins = tuple([signals.get(source) or signal_of(source, name) for source in terms])
+        weights = tuple([w if type(w) is int else _whole(w, f"a weight of {name}") for w in terms.values()])
+        neurons.append(Neuron(fanins, weights, _whole(entry.get("threshold"), f"the threshold of {name}")))
+    outputs = _member(document, "outputs", dict, "the network")
+    closed = [
+        Delay(name, signal_of(delay.get("source"), name), _member(delay, "initial", int, f"delay {name}"))
+        for name, delay in zip(states, delays)
+    ]
+    sinks = {name: signal_of(source, f"output {name}") for name, source in outputs.items()}
+    return Network(inputs, neurons, sinks, closed, labels)
+
+
+def _whole(value: Any, what: str) -> int:
+    if isinstance(value, str) and re.fullmatch("-?0x[0-9a-fA-F]+", value):
+        return int(value, 16)
+    if type(value) is not int:
+        raise InputError(f"{what} must be a whole number, got {excerpt(str(value))}")
+    return value

@@ -1,0 +1,106 @@
+"""Turn whatever the user has into a `Specification`."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias, Unpack
+
+from numpy.typing import NDArray
+
+from threshlogic.errors import InputError
+from threshlogic.formats import registry
+from threshlogic.formats.options import ReadOptions
+from threshlogic.formats.ports import choose_ports
+from threshlogic.logic.table import CubeTable, TruthTable
+from threshlogic.network.composition import cut_delays
+from threshlogic.network.network import Network
+from threshlogic.network.specification import Specification
+
+
+class Symbolic(Protocol):
+    """A sympy expression."""
+
+    @property
+    def free_symbols(self) -> Any: ...
+
+
+Logic: TypeAlias = Specification | Network | TruthTable | CubeTable
+Source: TypeAlias = str | os.PathLike[str] | Logic | Callable[..., Any] | NDArray[Any] | Symbolic
+
+_CHOICES = {
+    "missing": ("0", "1", "dont-care", 0, 1),
+    "init": (0, 1),
+    "at_zero": (0, 1),
+    "coding": ("01", "pm1"),
+    "input_coding": ("01", "pm1"),
+    "layout": ("in-out", "out-in"),
+}
+_OPERATORS = re.compile(r"[=&|^!*<>;\n]|/\\|\\/")
+_PATH = re.compile(r"(?:\.{0,2}/|~/|[A-Za-z]:\\).*|[\w./-]*\w/[\w./-]*|[\w./\\-]+\.[a-z][a-z0-9]{1,7}")
+
+
+def load(source: Source, **options: Unpack[ReadOptions]) -> Specification:
+    """Read an expression, a file, "-" for standard input, or an object that stands for some logic.
+
+    Text is a file's name if there is such a file, and else an expression; `format="expr"` says that
+    it is an expression in any case.
+    """
+    _check(options)
+    if isinstance(source, Logic):
+        specification = source if isinstance(source, Specification) else Specification(source)
+        specification = choose_ports(specification, options)
+    elif not isinstance(source, str | os.PathLike):
+        specification = import_module("threshlogic.formats.objects").read_object(source, options)
+    elif isinstance(source, str) and (options.get("format") == "expr" or _is_expression(source, options)):
+        specification = import_module("threshlogic.formats.expressions").parse(source, options)
+    else:
+        specification = _read_file(source, options)
+    if options.get("cut_latches") and specification.is_sequential:
+        return replace(specification, logic=cut_delays(specification.network))
+    return specification
+
+
+def _check(options: ReadOptions) -> None:
+    for name, value in options.items():
+        if name not in ReadOptions.__annotations__:
+            raise TypeError(f"unexpected keyword argument {name!r}")
+        if value is not None and name in _CHOICES and value not in _CHOICES[name]:
+            raise InputError(f"{name} must be one of {_CHOICES[name]}, got {value!r}")
+        if name in ("inputs", "outputs") and isinstance(value, str):
+            raise InputError(f"{name} must be a list of names, got the text {value!r}")
+
+
+def _is_expression(text: str, options: ReadOptions) -> bool:
+    if text == "-" or options.get("format") or os.path.isfile(text):  # noqa: PTH113 (Path's raises on long text)
+        return False
+    if len(text) > 4096 or _OPERATORS.search(text):
+        return True
+    if registry.by_extension(text) and not re.search(r"\s\.\w+$", text):
+        return False
+    return not _PATH.fullmatch(text)
+
+
+def _read_file(path: str | os.PathLike[str], options: ReadOptions) -> Specification:
+    origin = "<stdin>" if path == "-" else os.fspath(path)
+    name = options.get("format")
+    form = registry.by_name("eqn" if name == "expr" else name) if name else None
+    try:
+        data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {origin}: {getattr(error, 'strerror', error)}") from None
+    if not data or data.isspace():
+        raise InputError(f"{origin}: the file is empty")
+    form = form or registry.recognise(origin, data)
+    try:
+        specification = form.read(data, origin, options)
+        return choose_ports(specification, options) if form.netlist else specification
+    except InputError as error:
+        if not str(error).startswith(origin):
+            error.args = (f"{origin}: {error}",)
+        raise

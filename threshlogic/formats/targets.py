@@ -1,0 +1,63 @@
+"""Write logic to a file, in the format that its extension names."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from pathlib import Path
+
+from threshlogic.errors import InputError
+from threshlogic.formats import registry
+from threshlogic.formats.sources import Logic, load
+
+
+def check_target(path: str | os.PathLike[str], format: str | None = None) -> registry.Format:
+    """The format for a file, refusing one that cannot be written. Call it before any long work."""
+    name = os.fspath(path)
+    form = writable_format(name, format)
+    try:
+        target = Path(name).resolve()
+        if target.is_dir():
+            raise InputError(f"cannot write {name}: it is a folder")
+        if not target.parent.is_dir():
+            raise InputError(f"cannot write {name}: there is no folder {Path(name).parent}")
+        if not os.access(target if target.exists() else target.parent, os.W_OK):
+            raise InputError(f"cannot write {name}: permission denied")
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"cannot write {name}: {getattr(error, 'strerror', error)}") from None
+    return form
+
+
+def writable_format(path: str, format: str | None = None) -> registry.Format:
+    form = registry.by_name(format) if format else registry.by_extension(path)
+    if form is None or form.writer is None:
+        known = ", ".join(form.extensions[0] for form in registry.FORMATS if form.writer)
+        raise InputError(f"cannot write {path}: the format must be one of {known}")
+    return form
+
+
+def save(thing: Logic, path: str | os.PathLike[str], format: str | None = None) -> None:
+    """Write a network or a table. An existing file is replaced in one step, or not at all."""
+    form = check_target(path, format)
+    write_atomically(path, form.write(load(thing)))
+
+
+def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
+    target = Path(path).resolve()  # so that a symbolic link stays one
+    draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
+    try:
+        if target.exists() and not target.is_file():  # a pipe or a device must not be replaced
+            target.write_bytes(data)
+            return
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {os.fspath(path)}: {error.strerror}") from None
