@@ -1,0 +1,98 @@
+"""Find rows on which proposed weights fail, for a function too wide to list: by diagram, or by SAT."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from operator import mul
+
+import numpy as np
+
+from threshlogic.evidence.formula import Formula
+from threshlogic.network.specification import Specification
+from threshlogic.solvers.encoding import encode_network
+from threshlogic.solvers.sat import Answer, Solver
+from threshlogic.threshold.diagram import Diagram, input_order
+from threshlogic.threshold.effort import Effort, Spent
+from threshlogic.threshold.problem import Oracle, Row
+
+_CONFLICTS_PER_STEP = 2000
+_DESCENTS = 8
+
+
+def decide(solver: Solver, effort: Effort, assumptions: Sequence[int] = ()) -> bool:
+    """Whether the solver's clauses can hold. Conflicts are paid for in steps, so that it is repeatable."""
+    step = 50
+    while True:
+        step = max(1, int(min(2 * step, _CONFLICTS_PER_STEP, effort.left)))
+        answer = solver.solve(assumptions, conflicts=step, deadline=effort.deadline)
+        if answer is not Answer.UNKNOWN:
+            return answer is Answer.SAT
+        effort.spend(step)
+
+
+def encode_sides(formula: Formula, function: Specification, row: Sequence[int]) -> tuple[int, int]:
+    """The literals of "this row is false" and "this row is true", for a function of one output."""
+    value, free = (
+        encode_network(formula, network, row)[network.sinks[0]] if network else -1
+        for network in (function.network, function.dont_cares)
+    )
+    return formula.and_(-value, -free), formula.and_(value, -free)
+
+
+def diagram_oracle(function: Specification, effort: Effort) -> tuple[Oracle, dict[int, list[int]]] | None:
+    """An oracle, and for each input a row where it may decide the output. None if the diagram is too big."""
+    try:
+        diagram = Diagram(input_order(function.network), effort)
+        value = diagram.of_network(function.network)
+        free = diagram.of_network(function.dont_cares) if function.dont_cares else 0
+        true, false = diagram.choose(free, 0, value), diagram.choose(value, 0, diagram.choose(free, 0, 1))
+    except Spent:
+        return None
+
+    def oracle(weights: Sequence[int], least: int, most: int, effort: Effort) -> Iterator[tuple[Row, int]]:
+        row = diagram.lightest_row(true, weights, effort)
+        if row is not None and sum(map(mul, weights, row)) < least:
+            yield row, 1
+        row = diagram.lightest_row(false, [-weight for weight in weights], effort)
+        if row is not None and sum(map(mul, weights, row)) > most:
+            yield row, 0
+
+    return oracle, diagram.sensitive_rows(value)
+
+
+def sat_oracle(function: Specification) -> Oracle:
+    def oracle(weights: Sequence[int], least: int, most: int, effort: Effort) -> Iterator[tuple[Row, int]]:
+        formula = Formula()
+        inputs = [formula.variable() for _ in weights]
+        false, true = encode_sides(formula, function, inputs)
+        too_light = formula.and_(true, -formula.at_least(inputs, weights, least))
+        formula.add(too_light, formula.and_(false, formula.at_least(inputs, weights, most + 1)))
+        effort.spend(len(formula.clauses) / 20)
+        with Solver(formula.clauses) as solver:
+            if not decide(solver, effort):
+                return
+            value, *row = solver.values([too_light, *inputs])
+        for worse in _descents(function, row, value, [w if value else -w for w in weights], effort):
+            yield worse, value
+
+    return oracle
+
+
+def _descents(function: Specification, row: Row, value: int, weights: Row, effort: Effort) -> list[list[int]]:
+    """Rows of the same value with less weight, found by flipping inputs: they teach the LP far more."""
+    rng = np.random.default_rng(0)
+    rows = np.tile(np.array(row, np.uint8), (_DESCENTS, 1))
+    lighter = np.array([weight < 0 for weight in weights], np.uint8)
+    flips = np.eye(len(row), dtype=np.uint8)
+    ranks = rng.random(rows.shape)
+    ranks[0] = [math.log2(2 + abs(weight)) for weight in weights]
+    while True:
+        effort.spend(10 + len(function.network.neurons) / 30)
+        which, position = np.nonzero(rows != lighter)
+        kept = function.evaluate_batch(rows[which] ^ flips[position])[:, 0] == value
+        if not kept.any():
+            return rows.tolist()  # type: ignore[no-any-return]
+        gain = np.zeros(rows.shape)
+        gain[which[kept], position[kept]] = ranks[which[kept], position[kept]]
+        rows ^= flips[gain.argmax(axis=1)] * gain.any(axis=1)[:, None]

@@ -1,0 +1,131 @@
+"""Turn one output of a specification into a `Problem`, by the cheapest means that its form allows.
+
+A function that rises with an input on one row and falls with it on another is no threshold function.
+Most functions fail this way, so it is tried first, on the table or by simulation.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from threshlogic.logic.bits import Bits, rows_of
+from threshlogic.logic.table import DONT_CARE, CubeTable, TruthTable
+from threshlogic.network.builder import Builder
+from threshlogic.network.composition import cone
+from threshlogic.network.network import Network
+from threshlogic.network.specification import Specification
+from threshlogic.threshold.effort import Effort, Spent
+from threshlogic.threshold.oracles import diagram_oracle, sat_oracle
+from threshlogic.threshold.problem import Problem
+
+MAX_INPUTS = 4096  # that one output reads; the simplex holds their square
+_TABLE_INPUTS = 16  # up to here, a function is listed in full
+_MOST_ROWS = 1 << 17
+_DIAGRAM_EFFORT = 40_000
+_SAMPLE_BITS = 1 << 22
+
+
+def one_output(specification: Specification, output: int) -> tuple[Specification, list[int]]:
+    """An output as a specification of its own, and the positions of the inputs that it keeps."""
+    logic, name = specification.logic, specification.outputs[output]
+    support = list(range(len(logic.inputs)))
+    if isinstance(logic, TruthTable):
+        return Specification(TruthTable(logic.inputs, (name,), logic.values[output, None])), support
+    if isinstance(logic, CubeTable):
+        values = logic.values[:, output, None]
+        return Specification(CubeTable(logic.inputs, (name,), logic.cubes, values, logic.default)), support
+    cones = [cone(network, name) for network in (logic, specification.exdc) if network]
+    read = {name for network in cones for name in network.inputs}
+    support = [position for position in support if logic.inputs[position] in read]
+    if len(cones) == 1:
+        return Specification(cones[0]), support
+    names = [logic.inputs[position] for position in support]
+    return Specification(_over(cones[0], names), _over(cones[1], names)), support
+
+
+def _over(network: Network, inputs: list[str]) -> Network:
+    """A network of one output, with more inputs that it does not read."""
+    builder = Builder()
+    signals = builder.include(network, [builder.input(name) for name in network.inputs])
+    for name, signal in network.outputs.items():
+        builder.output(name, signals[signal])
+    return builder.build(inputs)
+
+
+def pose(function: Specification, problem: Problem, effort: Effort) -> None:
+    """Fill an empty problem from a function of one output. Stops early once it has a witness."""
+    logic, inputs = function.logic, len(function.inputs)
+    if isinstance(logic, TruthTable) or inputs <= _TABLE_INPUTS:
+        if list_table(function.table.values[0], problem):
+            return
+    elif isinstance(logic, CubeTable) and logic.default == DONT_CARE and DONT_CARE not in logic.cubes:
+        values = logic.evaluate_batch(logic.cubes)[:, 0]
+        problem.add_rows(logic.cubes[values != DONT_CARE], values[values != DONT_CARE])
+        _find_listed_pairs(problem)
+        return
+    elif inputs <= MAX_INPUTS:
+        _sample_pairs(function, problem)
+    if problem.witness:
+        return
+    if inputs > MAX_INPUTS:
+        raise Spent
+    built = diagram_oracle(function, effort.part(min(_DIAGRAM_EFFORT, effort.left / 2)))
+    problem.oracle, sensitive = built or (sat_oracle(function), {})
+    if sensitive:
+        _try_flips(function, problem, np.array([*sensitive.values()], np.uint8), np.array([*sensitive]))
+
+
+def list_table(values: Bits, problem: Problem) -> bool:
+    """Add a table's pairs and the rows that those do not imply. False if the rows are too many."""
+    inputs = len(problem.support)
+    needed = values != DONT_CARE
+    for variable in range(inputs):
+        halves, needs = (array.reshape(1 << variable, 2, -1) for array in (values, needed))
+        for bit in (1, 0):
+            decides = (halves[:, bit] == 1) & (halves[:, 1 - bit] == 0)
+            if decides.any():
+                high, low = divmod(int(decides.argmax()), halves.shape[2])
+                number = (2 * high + bit) * halves.shape[2] + low
+                problem.add_pair(variable, [number >> shift & 1 for shift in reversed(range(inputs))])
+        if problem.witness:
+            return True
+        if sign := problem.signs[variable]:
+            up = int(sign > 0)
+            needs[:, up] &= halves[:, 1 - up] != 1
+            needs[:, 1 - up] &= halves[:, up] != 0
+    numbers = np.flatnonzero(needed)
+    if len(numbers) <= _MOST_ROWS:
+        problem.add_rows(rows_of(numbers, inputs), values[numbers])
+    return len(numbers) <= _MOST_ROWS
+
+
+def _find_listed_pairs(problem: Problem) -> None:
+    """Look among the listed rows for a true and a false one that differ in one input."""
+    rows, values = problem.rows()
+    numbers = [int.from_bytes(row.tobytes(), "little") for row in np.packbits(rows, 1, bitorder="little")]
+    false = {number for number, value in zip(numbers, values) if not value}
+    for true in np.flatnonzero(values).tolist():
+        for variable in range(rows.shape[1]):
+            if numbers[true] ^ 1 << variable in false:
+                problem.add_pair(variable, rows[true].tolist())
+
+
+def _sample_pairs(function: Specification, problem: Problem) -> None:
+    """Flip each input on random rows, from mostly zeros to mostly ones."""
+    inputs = len(function.inputs)
+    count = min(64, _SAMPLE_BITS // inputs**2) or 1
+    share = (np.arange(count) % 7 + 1)[::-1, None] / 8 if count > 6 else 0.5
+    rows = (np.random.default_rng(0).random((count, inputs)) < share).astype(np.uint8)
+    _try_flips(function, problem, rows.repeat(inputs, axis=0), np.tile(np.arange(inputs), count))
+
+
+def _try_flips(function: Specification, problem: Problem, rows: Bits, variables: np.ndarray) -> None:
+    """Add a pair wherever flipping a row's variable changes the output."""
+    both = np.stack([rows, rows])
+    both[0, np.arange(len(rows)), variables], both[1, np.arange(len(rows)), variables] = 0, 1
+    off, on = function.evaluate_batch(np.concatenate(both)).reshape(2, -1)
+    for bit in (0, 1):
+        hits = np.flatnonzero((on == bit) & (off == 1 - bit))
+        for hit in hits[np.unique(variables[hits], return_index=True)[1]]:
+            if not problem.witness:
+                problem.add_pair(int(variables[hit]), both[bit, hit].tolist())
