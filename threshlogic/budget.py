@@ -25,6 +25,9 @@ class Deadline:
             raise InputError(f"the time limit must be 0 seconds or more, got {seconds}")
         self._end = math.inf if seconds is None else time.monotonic() + seconds
 
+    def expire(self) -> None:
+        self._end = -math.inf
+
     @property
     def remaining(self) -> float:
         return max(0.0, self._end - time.monotonic())

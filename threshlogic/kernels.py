@@ -17,7 +17,9 @@ import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
+
+import numpy as np
 
 from threshlogic.budget import Progress, silent
 
@@ -34,6 +36,49 @@ def kernel(function: Function) -> Function:
     """Mark a function as one that numba can compile, and leave it plain Python."""
     _kernels.add(function)
     return function
+
+
+class Record:
+    """Scratch space of a fixed size, which compiled kernels pass around as a single pointer.
+
+    A subclass lists its fields with their zero values: 0, 0.0, `zeros(...)` or another record.
+    Outside kernels, numpy's own attributes, such as `size`, hide fields of the same name.
+    """
+
+    @classmethod
+    def new(cls, *, for_compiled: bool) -> Self:
+        if for_compiled:
+            return cast(Self, np.zeros(1, cls._dtype()).view(np.recarray)[0])
+        record = cls()
+        for name, zero in cls._fields().items():
+            if isinstance(zero, Record):
+                setattr(record, name, zero.new(for_compiled=False))
+            elif isinstance(zero, np.dtype):
+                setattr(record, name, np.zeros(zero.shape, zero.base))
+        return record
+
+    @classmethod
+    def _fields(cls) -> dict[str, Any]:
+        return {name: getattr(cls, name) for name in cls.__annotations__}
+
+    @classmethod
+    def _dtype(cls) -> np.dtype[Any]:
+        def kind(zero: Any) -> Any:
+            if isinstance(zero, Record):
+                return zero._dtype()
+            return zero if isinstance(zero, np.dtype) else np.int64 if isinstance(zero, int) else np.float64
+
+        return np.dtype([(name, kind(zero)) for name, zero in cls._fields().items()], align=True)
+
+
+def zeros(*shape: int, dtype: type = np.int64) -> Any:
+    """Declare an array as a field of a `Record`."""
+    return np.dtype((dtype, shape))
+
+
+def is_loaded(function: Callable[..., Any]) -> bool:
+    """Whether this process has already paid for `compiled(function)`."""
+    return function in _dispatchers
 
 
 def is_cached(function: Callable[..., Any]) -> bool:

@@ -1,0 +1,115 @@
+"""Sample rows of a window, with what the target must be on each.
+
+Rows come in blocks of a fixed length, a byte for each, so that the loops over them vectorise.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from threshlogic.evidence.steps.flat import Integers
+from threshlogic.kernels import Record, kernel, zeros
+from threshlogic.logic.bits import Bits
+from threshlogic.logic.table import DONT_CARE
+from threshlogic.synthesis.engine.chance import Dice, roll
+from threshlogic.synthesis.engine.window import LEAF, MAX_VARIABLES, ONE, TARGET, Window, twin
+
+BLOCK = 32
+MAX_ROWS = 32 * BLOCK
+NOISE = 1 << 12
+
+
+class Patterns(Record):
+    rows: int = 0
+    leaves: int = 0
+    neurons: int = 0
+    leaf: Integers = zeros(MAX_VARIABLES)
+    neuron: Integers = zeros(MAX_VARIABLES)  # in topological order, twins aside
+    sums: Integers = zeros(BLOCK, dtype=np.int32)
+    noise: Bits = zeros(NOISE + BLOCK, dtype=np.uint8)  # random bits, which the caller fills once
+    target: Bits = zeros(MAX_ROWS, dtype=np.uint8)  # 0, 1 or DONT_CARE
+    bits: Bits = zeros(MAX_VARIABLES, MAX_ROWS + BLOCK, dtype=np.uint8)
+
+
+@kernel
+def start_patterns(sample: Patterns, win: Window, level: Integers) -> None:
+    sample.rows = sample.leaves = sample.neurons = 0
+    for variable in range(win.first_twin - 1, ONE, -1):
+        if win.fanin_count[variable] == LEAF:
+            sample.leaf[sample.leaves] = variable
+            sample.leaves += 1
+            continue
+        place, height = sample.neurons, level[win.signal[variable]]
+        while place and level[win.signal[sample.neuron[place - 1]]] > height:
+            sample.neuron[place] = sample.neuron[place - 1]
+            place -= 1
+        sample.neuron[place] = variable
+        sample.neurons += 1
+
+
+@kernel
+def add_random_block(sample: Patterns, win: Window, dice: Dice) -> None:
+    for i in range(sample.leaves):
+        bits, noise = sample.bits[sample.leaf[i], sample.rows :], sample.noise[roll(dice, NOISE) :]
+        for row in range(BLOCK):
+            bits[row] = noise[row]
+    _finish_block(sample, win)
+
+
+@kernel
+def add_neighbours(sample: Patterns, win: Window, values: Integers, dice: Dice) -> None:
+    """Add the row in `values` and rows that differ from it in one leaf, or where leaves are many, a few.
+
+    A leaf with a negative value did not matter to that row, and takes random values.
+    """
+    flipped = roll(dice, BLOCK - 1)
+    for i in range(sample.leaves):
+        bits, value = sample.bits[sample.leaf[i], sample.rows :], values[sample.leaf[i]]
+        if value < 0:
+            noise = sample.noise[roll(dice, NOISE) :]
+            for row in range(BLOCK):
+                bits[row] = noise[row]
+        else:
+            for row in range(BLOCK):
+                bits[row] = value
+            flipped = flipped % (BLOCK - 1) + 1
+            bits[flipped] = 1 - value
+    _finish_block(sample, win)
+
+
+@kernel
+def _finish_block(sample: Patterns, win: Window) -> None:
+    """Simulate the new block, then again with the target flipped, to see on which rows that shows."""
+    first = sample.rows
+    for i in range(sample.neurons):
+        _simulate(sample, win, sample.neuron[i])
+    ones, old, new = (
+        sample.bits[ONE, first:],
+        sample.bits[TARGET, first:],
+        sample.bits[win.first_twin, first:],
+    )
+    target = sample.target[first:]
+    for row in range(BLOCK):
+        ones[row], new[row], target[row] = 1, 1 - old[row], DONT_CARE
+    for variable in range(TARGET, TARGET + 1 + win.affected):
+        if variable != TARGET:
+            _simulate(sample, win, twin(win, variable))
+        if win.is_root[variable]:
+            before, after = sample.bits[variable, first:], sample.bits[twin(win, variable), first:]
+            for row in range(BLOCK):
+                target[row] = old[row] if before[row] != after[row] else target[row]
+    sample.rows += BLOCK
+
+
+@kernel
+def _simulate(sample: Patterns, win: Window, variable: int) -> None:
+    sums, start = sample.sums, win.start[variable]
+    for row in range(BLOCK):
+        sums[row] = -win.threshold[variable]
+    for edge in range(start, start + win.fanin_count[variable]):
+        weight, bits = win.weight[edge], sample.bits[win.source[edge], sample.rows :]
+        for row in range(BLOCK):
+            sums[row] += weight * bits[row]
+    bits = sample.bits[variable, sample.rows :]
+    for row in range(BLOCK):
+        bits[row] = sums[row] >= 0
