@@ -35,7 +35,7 @@ _TOKEN = re.compile(
 _ROWS = r"\s*(?:\\left)?[({]([-–.,\s0-9]*)(?:\\right)?[)}]"
 _SIGN = r"(?:[Σ∑Π∏π]|\\(?:sum|prod|Sigma|Pi)|(?i:sum|sigma|prod|product|pi))[\s_]*"
 ROW_LIST = rf"({_SIGN}[mM]?|[mM]){_ROWS}(?:\s*(?:[+*·⋅.,&]|\\cdot)?\s*(?:{_SIGN})?[dD][cC]?{_ROWS})?"
-_ROW_LIST_STARTS = frozenset("Σ ∑ Π ∏ π m sum sigma prod product pi".split())  # noqa: SIM905
+_ROW_LIST_STEMS = frozenset({"", "σ", "∑", "π", "∏", "su", "sigma", "prod", "product", "pi"})  # less any m
 _GAME = r"\[\s*[-−+]?[0-9.]+\s*[;:][^][]*\]"
 _LATEX_TEXT = r"\\(?:text\w*|math\w+|operatorname)\s*\{\s*((?:\w|\\_)+)\s*\}"
 _LATEX_BAR = r"\\(?:overline|bar)\s*\{(\w)\}(_\{\w+\}|_\w)"
@@ -92,11 +92,9 @@ def _token(text: str, shape: str, start: int, end: int, last: str) -> Token:
 
 def _row_list(text: str, start: int, spelling: str) -> Token | None:
     """A list of minterms or maxterms, with its don't-cares."""
-    stem = spelling.lstrip("\\").rstrip("mM_") or "m"
-    if stem in _ROW_LIST_STARTS or stem.lower() in ("su", "sigma", "prod", "product", "pi"):
-        if match := re.compile(ROW_LIST).match(text, start):
-            return Token("TABLE", match[0], *match.span())
-    return None
+    stem = spelling.lstrip("\\").rstrip("mM_")
+    match = re.compile(ROW_LIST).match(text, start) if stem.lower() in _ROW_LIST_STEMS else None
+    return Token("TABLE", match[0], *match.span()) if match else None
 
 
 def _word(text: str, spelling: str, start: int, end: int) -> Token:
