@@ -6,7 +6,9 @@ from threshlogic.errors import InputError
 from threshlogic.network.network import Network
 
 MAX_PORTS = 1_000_000
-MAX_GATES = 20_000_000  # after a hierarchy is flattened
+MAX_GATES = 20_000_000  # in AIGER
+MAX_NAMED_GATES = 5_000_000  # in BLIF, bench and Verilog, once the hierarchy is flattened
+MAX_MATRIX_CELLS = 1 << 26  # in all the layers of .npz and ONNX
 MAX_DIGITS = 4_000  # decimal text converts in quadratic time, and Python itself stops at 4,300 digits
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from typing import Any
 
 from threshlogic.errors import InputError
@@ -78,8 +79,8 @@ def read(data: bytes, origin: str, options: ReadOptions) -> Specification:
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members = dict(pairs)
     if len(members) < len(pairs):
-        keys = sorted(key for key, _ in pairs)
-        raise InputError(f"an object has the key {next(a for a, b in zip(keys, keys[1:]) if a == b)!r} twice")
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError(f"an object has the key {key!r} twice")
     return members
 
 

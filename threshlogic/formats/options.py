@@ -18,3 +18,13 @@ class ReadOptions(TypedDict, total=False):
     input_coding: Literal["01", "pm1"] | None  # that of its inputs, where it differs
     at_zero: Literal[0, 1] | None  # whether its units fire on a sum of exactly 0
     layout: Literal["in-out", "out-in"] | None  # the axes of its matrices, where their shapes don't tell
+
+
+CHOICES: dict[str, tuple[str | int, ...]] = {
+    "missing": ("0", "1", "dont-care", 0, 1),
+    "init": (0, 1),
+    "at_zero": (0, 1),
+    "coding": ("01", "pm1"),
+    "input_coding": ("01", "pm1"),
+    "layout": ("in-out", "out-in"),
+}

@@ -34,6 +34,7 @@ class Format(NamedTuple):
     header: bytes | None = None  # a pattern that only this format's files start with
     netlist: bool = True  # it holds gates, so `load` applies the options that choose its ports
     dont_cares: bool = False  # its writer keeps them
+    names: bool = True  # it holds the names of ports
 
     def read(self, data: bytes, origin: str, options: ReadOptions) -> Specification:
         if self.reader is None:
@@ -60,7 +61,7 @@ FORMATS = (
     Format("graphml", (".graphml",), "graphml", reader=None),
     Format("dot", (".dot", ".gv"), "dot", reader=None),
     Format("pla", (".pla",), "tables.pla", header=_PLA, netlist=False, dont_cares=True),
-    Format("truth", (".truth",), "tables.truth", netlist=False, dont_cares=True),
+    Format("truth", (".truth",), "tables.truth", netlist=False, dont_cares=True, names=False),
     Format("csv", (".csv",), "tables.delimited", netlist=False, dont_cares=True),
     Format("tsv", (".tsv",), "tables.delimited", writer="write_tsv", netlist=False, dont_cares=True),
     Format("markdown", (".md", ".markdown"), "tables.boxes", netlist=False, dont_cares=True),

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from threshlogic.errors import InputError
 from threshlogic.formats import registry
-from threshlogic.formats.options import ReadOptions
+from threshlogic.formats.options import CHOICES, ReadOptions
 from threshlogic.formats.ports import choose_ports
 from threshlogic.logic.table import CubeTable, TruthTable
 from threshlogic.network.composition import cut_delays
@@ -33,14 +33,6 @@ class Symbolic(Protocol):
 Logic: TypeAlias = Specification | Network | TruthTable | CubeTable
 Source: TypeAlias = str | os.PathLike[str] | Logic | Callable[..., Any] | NDArray[Any] | Symbolic
 
-_CHOICES = {
-    "missing": ("0", "1", "dont-care", 0, 1),
-    "init": (0, 1),
-    "at_zero": (0, 1),
-    "coding": ("01", "pm1"),
-    "input_coding": ("01", "pm1"),
-    "layout": ("in-out", "out-in"),
-}
 _OPERATORS = re.compile(r"[=&|^!*<>;\n]|/\\|\\/")
 _PATH = re.compile(r"(?:\.{0,2}/|~/|[A-Za-z]:\\).*|[\w./-]*\w/[\w./-]*|[\w./\\-]+\.[a-z][a-z0-9]{1,7}")
 
@@ -70,8 +62,8 @@ def _check(options: ReadOptions) -> None:
     for name, value in options.items():
         if name not in ReadOptions.__annotations__:
             raise TypeError(f"unexpected keyword argument {name!r}")
-        if value is not None and name in _CHOICES and value not in _CHOICES[name]:
-            raise InputError(f"{name} must be one of {_CHOICES[name]}, got {value!r}")
+        if value is not None and name in CHOICES and value not in CHOICES[name]:
+            raise InputError(f"{name} must be one of {CHOICES[name]}, got {value!r}")
         if name in ("inputs", "outputs") and isinstance(value, str):
             raise InputError(f"{name} must be a list of names, got the text {value!r}")
 
@@ -86,14 +78,19 @@ def _is_expression(text: str, options: ReadOptions) -> bool:
     return not _PATH.fullmatch(text)
 
 
-def _read_file(path: str | os.PathLike[str], options: ReadOptions) -> Specification:
+def read_bytes(path: str | os.PathLike[str]) -> tuple[bytes, str]:
+    """The content of a file, or of standard input for "-", and its name for messages."""
     origin = "<stdin>" if path == "-" else os.fspath(path)
-    name = options.get("format")
-    form = registry.by_name("eqn" if name == "expr" else name) if name else None
     try:
-        data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+        return sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes(), origin
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read {origin}: {getattr(error, 'strerror', error)}") from None
+
+
+def _read_file(path: str | os.PathLike[str], options: ReadOptions) -> Specification:
+    name = options.get("format")
+    form = registry.by_name("eqn" if name == "expr" else name) if name else None
+    data, origin = read_bytes(path)
     if not data or data.isspace():
         raise InputError(f"{origin}: the file is empty")
     form = form or registry.recognise(origin, data)

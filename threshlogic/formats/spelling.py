@@ -1,83 +1,90 @@
 """Names for formats that cannot hold every name.
 
 A character that the format forbids becomes its bytes in percent-encoding, as in a URL, and a port
-whose name is reserved or taken gets the suffix `%in` or `%out`. A file with such names says so in a
-comment, and only then do our readers restore them.
+whose name is reserved or taken gets the suffix `%in` or `%out`. A file with such names says so in
+its first comment, and only then do our readers restore them.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from threshlogic.logic.names import fresh_names
+from threshlogic.logic.names import check_names, fresh_names
 from threshlogic.network.network import Network
 from threshlogic.network.neuron import FIRST_INPUT
+from threshlogic.network.specification import Specification
 
 _CREDIT = "Written by threshlogic"
 _ENCODED = f"{_CREDIT}, with percent-encoded names"
 
 
 class Spelling(NamedTuple):
-    signals: list[str]  # a name for each signal, all distinct from each other and from the outputs
+    signals: list[str]  # distinct names; those of the two constants are not to be written
     outputs: list[str]
     comment: str  # the file must carry it
 
 
 def spell(
-    network: Network, forbidden: str, reserved: Collection[str] = (), *, share: bool = False
+    network: Network, forbidden: str, reserved: Collection[str] = (), sharing: range = range(0)
 ) -> Spelling:
     """Spell every name without the characters that the pattern `forbidden` matches.
 
-    With `share`, a signal and an output that reads it may have the same name.
+    A signal in the range `sharing` may have the name of an output that reads it. No other may.
     """
-    names = network.names
-    inputs, states = network.inputs, [delay.name for delay in network.delays]
-    own = {name for name, signal in network.outputs.items() if share and names[signal] == name and signal > 1}
-    taken = {*inputs, *reserved} - own
-    ports = [*inputs, *network.outputs, *states]
-    encode = (
-        any(map(re.compile(forbidden).search, ports))
-        or not taken.isdisjoint(network.outputs)
-        or not set(reserved).isdisjoint(ports)
-    )
+    names, first_state = network.names, FIRST_INPUT + len(network.inputs)
+    shared = {name: s for name, s in network.outputs.items() if s in sharing and names[s] == name}
+    taken = {*network.inputs} - shared.keys()
+    ports = [*names[FIRST_INPUT : network.first_neuron], *network.outputs]
+    clash = not (taken.isdisjoint(network.outputs) and set(reserved).isdisjoint(ports))
+    encode = clash or re.search(forbidden, "".join(ports))
     pattern = re.compile(f"%|{forbidden}" if encode else forbidden)
-
-    def spelt(name: str, clashes: Collection[str], suffix: str) -> str:
-        return pattern.sub(_percent, name) + suffix * (name in clashes)
-
-    taken.update(reserved)
-    outputs = [spelt(name, taken, "%out") for name in network.outputs]
-    signals = [*names[:FIRST_INPUT], *(spelt(name, reserved, "%in") for name in inputs)]
-    inner = [spelt(name, reserved, "%in") for name in states] + list(names[network.first_neuron :])
-    if pattern.search("".join(names[network.first_neuron :])):
-        inner[len(states) :] = [pattern.sub(_percent, name) for name in names[network.first_neuron :]]
-    used = {*reserved, *signals[FIRST_INPUT:], *outputs}
-    fresh = fresh_names("n", used.union(inner))
-    shared = {signal for name, signal in network.outputs.items() if name in own and name not in reserved}
-    for signal, name in enumerate(inner, len(signals)):
-        signals.append(next(fresh) if name in used and signal not in shared else name)
-        used.add(name)
+    outputs = [
+        pattern.sub(_percent, name) + "%out" * (name in taken or name in reserved) for name in network.outputs
+    ]
+    signals = list(names)
+    if pattern.search("".join(names)):
+        signals = [pattern.sub(_percent, name) for name in names]
+    for signal in range(FIRST_INPUT, network.first_neuron):
+        signals[signal] += "%in" * (names[signal] in reserved)
+    used, keeps = {*reserved, *signals[FIRST_INPUT:first_state], *outputs}, set(shared.values())
+    fresh = fresh_names("n", used.union(signals))
+    for signal in range(first_state, len(signals)):
+        if signals[signal] in used and (signal not in keeps or signals[signal] in reserved):
+            signals[signal] = next(fresh)
+        used.add(signals[signal])
     return Spelling(signals, outputs, _ENCODED if encode else _CREDIT)
+
+
+def spell_each(names: list[str], forbidden: str) -> tuple[list[str], str]:
+    """The names and the comment, for a format in which names need not differ."""
+    if not re.search(forbidden, "".join(names)):
+        return names, _CREDIT
+    return [re.sub(f"%|{forbidden}", _percent, name) for name in names], _ENCODED
 
 
 def _percent(match: re.Match[str]) -> str:
     return "".join(f"%{byte:02X}" for byte in match[0].encode(errors="surrogatepass"))
 
 
-def restore(network: Network, comment: str) -> Network:
-    """The network with its ports' real names, if the file's comment says that they are encoded."""
+def restore(specification: Specification, comment: str) -> Specification:
+    """The ports' real names, if the file's comment says that they are encoded."""
     if _ENCODED not in comment:
-        return network
+        return specification
+    exdc = specification.exdc
+    return replace(specification, logic=_decoded(specification.network), exdc=exdc and _decoded(exdc))
 
+
+def _decoded(network: Network) -> Network:
     def real(name: str) -> str:
         return unquote(re.sub("%(in|out)$", "", name))
 
+    outputs = [*map(real, network.outputs)]
+    check_names(outputs, "output")
+    delays = [delay._replace(name=real(delay.name)) for delay in network.delays]
     return Network(
-        map(real, network.inputs),
-        network.neurons,
-        {real(name): signal for name, signal in network.outputs.items()},
-        [delay._replace(name=real(delay.name)) for delay in network.delays],
+        map(real, network.inputs), network.neurons, dict(zip(outputs, network.outputs.values())), delays
     )

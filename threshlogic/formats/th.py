@@ -30,6 +30,7 @@ _Gate = tuple[list[str], tuple[tuple[int, ...], int], int]  # fan-ins, (weights,
 def read(data: bytes, origin: str, options: ReadOptions) -> Specification:
     text = lines(decode(data, origin))
     inputs, outputs, gates = _parse(text, origin)
+    _check_ending(text, gates, origin)
     signal = {_ONE: TRUE} | {name: number for number, name in enumerate(inputs, FIRST_INPUT)}
     for name in gates.keys() & signal.keys():
         raise InputError(f"{origin}:{gates[name][2]}: {name} is an input or a constant, yet a gate drives it")
@@ -58,7 +59,7 @@ def read(data: bytes, origin: str, options: ReadOptions) -> Specification:
         if name not in signal:
             raise InputError(f"{origin}:{line}: nothing drives the output {name}")
     network = Network(inputs, neurons, {name: signal[name] for name in outputs}, (), labels)
-    return Specification(restore(network, text[0]))
+    return restore(Specification(network), text[0])
 
 
 def _parse(text: list[str], origin: str) -> tuple[list[str], dict[str, int], dict[str, _Gate]]:
@@ -91,6 +92,7 @@ def _parse(text: list[str], origin: str) -> tuple[list[str], dict[str, int], dic
             raise InputError(f"{origin}:{line}: expected .input, .output or .threshold, got {excerpt(row)}")
     if not outputs:
         raise InputError(f"{origin}: there is no .output line")
+    check_names(inputs, "input")
     check_names([name for name, _ in outputs], "output")
     return inputs, dict(outputs), gates
 
@@ -105,6 +107,18 @@ def _numbers(row: str, gate: str, place: str) -> tuple[tuple[int, ...], int]:
         got = excerpt(row) if row else "the end of the file"
         raise InputError(f"{place}: expected the whole-number weights of {gate}, got {got}") from None
     return tuple(weights), threshold
+
+
+def _check_ending(text: list[str], gates: dict[str, _Gate], origin: str) -> None:
+    """Refuse a file that stops at a threshold which would still make sense with another digit."""
+    if gates and text[-1][-1:].isdigit():
+        name, (_, (weights, threshold), line) = next(reversed(gates.items()))
+        least, greatest = Neuron((), weights, threshold).sum_range()
+        if line + 1 == len(text) and threshold and least < 10 * threshold <= greatest:
+            raise InputError(
+                f"{origin}:{len(text)}: the file may be cut short in the threshold of {name}; "
+                "if it is whole, end its last line"
+            )
 
 
 def _order(gates: dict[str, _Gate], outputs: dict[str, int], given: set[str], origin: str) -> list[str]:

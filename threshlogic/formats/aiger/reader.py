@@ -63,6 +63,11 @@ class _File(io.BytesIO):
                 return words
         return []
 
+    def cut_short(self, highest: int) -> bool:
+        """Has reading stopped at a literal, with no line end, that could have had another digit?"""
+        last = re.search(rb"\s([1-9][0-9]*)\Z", self.getvalue()[max(0, self.tell() - 20) : self.tell()])
+        return self.line > 1 and last is not None and 10 * int(last[1]) <= highest
+
     def numbers(self, count: int, what: str, lengths: Sequence[int], highest: int) -> list[list[int]]:
         """`count` lines of literals, each with its line's number added at the end."""
         rows = []
@@ -94,6 +99,10 @@ def read(data: bytes, origin: str, options: ReadOptions) -> Specification:
     else:
         rows = file.numbers(header.gates, "AND gate", (3,), highest)
         gates, sinks = _renumbered(inputs, latches, outputs, rows, origin)
+    if not (binary and header.gates) and file.cut_short(highest):
+        raise InputError(
+            f"{file.place}: the file may be cut short in a literal; if it is whole, end its last line"
+        )
     symbols, comment = _symbols(file, header)
     input_names, states, output_names = _names(header, symbols)
     neurons, signals = _neurons(gates, sinks, FIRST_INPUT + header.inputs + header.latches)
@@ -101,9 +110,9 @@ def read(data: bytes, origin: str, options: ReadOptions) -> Specification:
         Delay(name, source, _reset(row, name, origin, options))
         for name, source, row in zip(states, signals[len(outputs) :], latches)
     ]
-    network = restore(Network(input_names, neurons, dict(zip(output_names, signals)), delays), comment)
+    network = Network(input_names, neurons, dict(zip(output_names, signals)), delays)
     notes = ("bad-state properties were read as outputs",) if header.bad else ()
-    return Specification(network, named=bool(symbols), notes=notes)
+    return restore(Specification(network, named=bool(symbols), notes=notes), comment)
 
 
 def _header(file: _File) -> tuple[bool, _Header]:
