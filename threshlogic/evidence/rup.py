@@ -17,21 +17,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from threshlogic.budget import Deadline
 from threshlogic.errors import ProofError
 from threshlogic.evidence.formula import Clause
-from threshlogic.kernels import compiled, kernel
+from threshlogic.evidence.pacing import Pace
+from threshlogic.kernels import kernel
 
 Ints = NDArray[np.int32]
 
 _NONE = -1
-_PLAIN_WORK = 200_000  # what plain Python does in the time that loading the compiled kernel takes
-_SLICE_WORK = 20_000_000
 _NEXT, _TOP, _WORK = range(3)
-
-
-class OutOfTime(Exception):
-    """The deadline passed before the check ended."""
 
 
 class _State(NamedTuple):
@@ -48,23 +42,17 @@ class _State(NamedTuple):
     counters: Ints  # the next lemma to check, the trail's length, and the work done
 
 
-def check_refutation(
-    clauses: Sequence[Clause], lemmas: Sequence[Clause], deadline: Deadline | None = None
-) -> None:
+def check_refutation(clauses: Sequence[Clause], lemmas: Sequence[Clause], pace: Pace | None = None) -> None:
     """Raise `ProofError` unless the lemmas show that the clauses cannot all hold."""
     if not all(clauses):
         return
+    pace = pace or Pace()
     state = _state([*clauses, *filter(None, lemmas), ()])
-    step, work = _check_lemmas, _PLAIN_WORK
-    if len(state.literals) > _PLAIN_WORK:
-        step, work = compiled(_check_lemmas), _SLICE_WORK
-    _watch_all(state) if step is _check_lemmas else compiled(_watch_all)(state)
-    while step(state, len(clauses), work):
+    pace.expect(len(state.literals))
+    while pace.run(_check_lemmas, state, len(clauses)):
         if state.counters[_NEXT] < len(clauses):
             return
-        if deadline and deadline.passed:
-            raise OutOfTime
-        step, work = compiled(_check_lemmas), _SLICE_WORK
+        pace.again()
     failed = int(state.counters[_NEXT])
     if failed == len(state.used) - 1:
         raise ProofError("the lemmas do not lead to a contradiction")
@@ -92,6 +80,8 @@ def _state(clauses: Sequence[Clause]) -> _State:
 @kernel
 def _check_lemmas(s: _State, first_lemma: int, work: int) -> bool:
     """Check used lemmas, last first, until some work is done. False if the next one fails."""
+    if s.counters[_NEXT] == len(s.used) - 1:
+        _watch_all(s)
     s.counters[_WORK] = 0
     while s.counters[_NEXT] >= first_lemma and s.counters[_WORK] < work:
         if s.used[s.counters[_NEXT]]:

@@ -1,0 +1,91 @@
+"""`verify`: prove two sources equivalent, or a property of one, or find a row that says otherwise."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from typing import Unpack
+
+from threshlogic.budget import Deadline, Progress, silent
+from threshlogic.equivalence.verdict import Difference, Verdict, VerifyResult, answer
+from threshlogic.errors import InputError
+from threshlogic.evidence.folder import check_destination
+from threshlogic.evidence.pacing import OutOfTime, Pace
+from threshlogic.evidence.question import Question
+from threshlogic.formats.options import ReadOptions
+from threshlogic.formats.sources import Source, load
+from threshlogic.logic.names import listing
+from threshlogic.network.network import Network
+
+__all__ = ["Difference", "Verdict", "VerifyResult", "verify"]
+
+
+def verify(
+    a: Source,
+    b: Source | None = None,
+    *,
+    by_position: bool = False,
+    assume: Source | None = None,
+    holds: Source | None = None,
+    time_limit: float | None = None,
+    rounds: int | None = None,
+    max_rows: int = 20,
+    proof: str | os.PathLike[str] | None = None,
+    miter: str | os.PathLike[str] | None = None,
+    progress: Progress = silent,
+    **options: Unpack[ReadOptions],
+) -> VerifyResult:
+    """Do `a` and `b` agree on every row that both define? Every answer is rechecked before it is given.
+
+    Ports match by name, or in order with `by_position`. `assume` restricts the inputs. In place of
+    `b`, `holds` gives a property of the inputs and outputs of `a`. The verdict is "unknown" after
+    `time_limit` seconds, or after some `rounds` of growing effort, a limit that needs no clock.
+    Up to `max_rows` differing rows are listed where rows are compared one by one. `proof` is a folder
+    for the evidence, and `miter` a .cnf or .opb file for the problem. `options` apply to `a` and `b`.
+    """
+    pace = Pace(Deadline(time_limit), progress)
+    other = holds if b is None else b
+    if other is None or (b is not None and holds is not None):
+        raise InputError("verify needs either a second source or a property that holds, but not both")
+    for name, value in (("max_rows", max_rows), ("rounds", rounds)):
+        if value is not None and value < 1:
+            raise InputError(f"{name} must be at least 1, got {value}")
+    if proof is not None:
+        check_destination(proof)
+    left, right = load(a, **options), load(other) if b is None else load(other, **options)
+    in_order = b is not None and (by_position or not (left.named and right.named))
+    question = Question(left, right, _assumption(assume), b is None, in_order)
+    notes = _notes(question)
+    if miter is not None:
+        from threshlogic.equivalence.export import save_miter
+
+        try:
+            save_miter(question, miter, pace)
+        except OutOfTime:
+            notes.append("the time limit was reached before the miter was written")
+    result = answer(question, pace, max_rows, rounds)
+    if proof is not None and result.evidence:
+        result.evidence.save(proof)
+    elif proof is not None:
+        notes.append("no proof was saved, as the verdict is unknown")
+    return replace(result, notes=(*left.notes, *right.notes, *notes))
+
+
+def _assumption(source: Source | None) -> Network | None:
+    if source is None:
+        return None
+    assumption = load(source)
+    if assumption.dont_cares:
+        raise InputError("an assumption cannot have don't-cares")
+    return assumption.network
+
+
+def _notes(question: Question) -> list[str]:
+    inputs = question.inputs
+    if question.holds or question.by_position:
+        return []
+    return [
+        f"the {word} source does not read {listing(name for name in inputs if name not in read)}"
+        for word, read in (("first", set(question.left.inputs)), ("second", set(question.right.inputs)))
+        if len(read) < len(inputs)
+    ]

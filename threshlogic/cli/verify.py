@@ -1,0 +1,127 @@
+"""`threshlogic verify`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from threshlogic.budget import Deadline
+from threshlogic.cli.output import counted, json_option, print_json, print_notes, progress_bar
+from threshlogic.cli.sources import read_options, read_source, split_sources
+from threshlogic.cli.status import Status
+
+if TYPE_CHECKING:
+    from threshlogic.api.verify import VerifyResult
+
+_STATUS = {"equivalent": Status.YES, "different": Status.NO, "unknown": Status.UNKNOWN}
+_METHODS = {
+    "sweep": "sweeping",
+    "weights": "reasoning on weights",
+    "exhaustive": "going through rows",
+    "refutation": "SAT",
+}
+
+
+@click.command("verify")
+@click.argument("sources", nargs=-1, required=True, metavar="A [B]")
+@click.option("--by-position", is_flag=True, help="Match ports in order, not by name.")
+@click.option("--assume", metavar="EXPR", help="Compare only the rows where this is true.")
+@click.option("--holds", metavar="EXPR", help="Instead of B: prove this of A's inputs and outputs.")
+@click.option("--time-limit", type=float, metavar="SECONDS", help="Answer 'unknown' after this long.")
+@click.option(
+    "--max-rows", type=click.IntRange(1), default=20, metavar="N", help="List up to N differing rows."
+)
+@click.option("--proof", metavar="DIR", help="Save the evidence, for 'threshlogic check'.")
+@click.option("--miter", metavar="FILE", help="Also write the problem, as .cnf (DIMACS) or .opb.")
+@read_options
+@json_option
+@click.pass_context
+def command(context: click.Context, /, sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Prove that A and B agree on every row that both define, or show a row where they do not.
+
+    The exit status is 0 for equivalent, 1 for different and 3 for unknown.
+
+    \b
+    Examples:
+      threshlogic verify "a ^ b" "(a | b) & !(a & b)"
+      threshlogic verify adder.aig adder.json --proof adder-proof
+      threshlogic verify door.json --holds "!(open & shut)" --assume "!(up & down)"
+    """
+    from threshlogic.api.verify import verify
+
+    deadline, holds = Deadline(options["time_limit"]), options["holds"] is not None
+    if len(sources) == 1 and not holds:
+        raise click.UsageError("give a second source to compare with, or a property with --holds")
+    sides = [read_source(words, options) for words in split_sources(sources, 1 if holds else 2)]
+    conditions = {
+        key: read_source([options[key]], {}) for key in ("assume", "holds") if options[key] is not None
+    }
+    with progress_bar() as progress:
+        result = verify(
+            *sides,
+            **conditions,
+            **{key: options[key] for key in ("by_position", "max_rows", "proof", "miter")},
+            time_limit=deadline.remaining,
+            progress=progress,
+        )
+    printed = {note for side in (*sides, *conditions.values()) for note in side.notes}
+    print_notes(note for note in result.notes if note not in printed)
+    if as_json:
+        print_json(_summary(result))
+    else:
+        click.echo("\n".join(_lines(result, holds)))
+    context.exit(_STATUS[result.verdict])
+
+
+def _summary(result: VerifyResult) -> dict[str, Any]:
+    plain = (
+        "verdict",
+        "counterexample",
+        "differing_rows",
+        "compared_rows",
+        "trace",
+        "open_outputs",
+        "reason",
+        "methods",
+    )
+    return {key: getattr(result, key) for key in plain} | {"differences": [*map(asdict, result.differences)]}
+
+
+def _lines(result: VerifyResult, holds: bool) -> Iterator[str]:
+    from threshlogic.logic.names import listing
+
+    if result.verdict == "unknown":
+        yield f"unknown: {result.reason}"
+        yield f"{counted(len(result.open_outputs), 'output')} still open: {listing(result.open_outputs, 20)}"
+    elif result:
+        how = " and ".join(_METHODS[method] for method in result.methods if method in _METHODS)
+        how = f"proved by {how or 'structure'}, and rechecked"
+        if result.compared_rows is not None:
+            how = f"checked row by row, {counted(result.compared_rows, 'row')} in all"
+        yield f"{'holds' if holds else 'equivalent'}: {how}"
+    else:
+        yield from _difference_lines(result, holds)
+
+
+def _difference_lines(result: VerifyResult, holds: bool) -> Iterator[str]:
+    if result.trace:
+        where = f"at tick {len(result.trace) - 1} of this run from the initial state"
+    elif result.differing_rows is None or result.compared_rows is None:
+        where = "on this row" if len(result.differences) == 1 else "on these rows"
+    else:
+        where = f"on {result.differing_rows:,} of {counted(result.compared_rows, 'row')}"
+    yield f"{'fails' if holds else 'different'} {where}:"
+    for row in result.trace[:-1]:
+        yield f"  {_values(row)}"
+    for difference in result.differences:
+        sides = f"A has {_values(difference.left)}, B has {_values(difference.right)}"
+        yield f"  {_values(difference.inputs)}  ->  {_values(difference.left) if holds else sides}"
+    if (more := (result.differing_rows or 0) - len(result.differences)) > 0:
+        yield f"  … and {more:,} more; --max-rows lists more"
+
+
+def _values(row: Mapping[str, int]) -> str:
+    return " ".join(f"{name}={value}" for name, value in row.items())

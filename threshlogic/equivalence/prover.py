@@ -1,0 +1,172 @@
+"""Decide whether a miter's goals can fire, by methods of growing cost.
+
+Each round tries all of them with a larger budget than the last, on what the stages so far have left.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from threshlogic.equivalence.sweep import sweep
+from threshlogic.equivalence.wide import WIDE, is_wide, match_weights
+from threshlogic.evidence.miter import GoalFires, Miter
+from threshlogic.evidence.pacing import OutOfTime, Pace
+from threshlogic.evidence.rows import batch_of
+from threshlogic.evidence.stages import (
+    MAX_EXHAUSTIVE_INPUTS,
+    MAX_GATE_FANIN,
+    Exhaustive,
+    Gates,
+    Refutation,
+    Stage,
+    formula_of,
+)
+from threshlogic.network.neuron import FIRST_INPUT
+from threshlogic.solvers.sat import Answer, Solver
+
+_GROWTH = 8  # of every budget from one round to the next
+_SWEEP_CONFLICTS = 1000  # for each signal, in the first round
+_MOST_SWEEP_CONFLICTS = 64_000
+_SOLVER_CONFLICTS = 5000
+_CHEAP_ROWS = 1 << 29  # rows times terms
+_GATE_TERMS = 8000
+_MOST_GATE_TERMS = 200_000
+_HINT_ROWS = 256
+
+
+@dataclass(frozen=True)
+class Outcome:
+    row: list[int] | None  # one on which a goal fires
+    stages: tuple[Stage, ...]
+    open: tuple[str, ...]  # the goals that the stages do not prove silent
+
+
+def decide(miter: Miter, pace: Pace, rounds: int | None = None) -> Outcome:
+    """Work until the goals are proved, one fires, the deadline passes or the rounds are over."""
+    prover, row = _Prover(miter, pace), None
+    try:
+        for number in count() if rounds is None else range(rounds):
+            if not prover.round(_GROWTH**number):
+                break
+    except GoalFires as found:
+        row = found.row
+    except OutOfTime:
+        pass
+    return Outcome(row, tuple(prover.stages), tuple(prover.miter.outputs))
+
+
+class _Prover:
+    def __init__(self, miter: Miter, pace: Pace) -> None:
+        self.miter = miter
+        self.stages: list[Stage] = []
+        self._pace = pace
+        self._rng = np.random.default_rng(0)
+        self._hints: list[dict[int, int]] = []
+
+    def round(self, scale: int) -> bool:
+        """Try each method at a scale of effort. Returns whether goals are left."""
+        methods: Sequence[Callable[[int], object]] = (
+            self._sweep_wide,
+            self._exhaust,
+            self._lower,
+            self._refute,
+        )
+        if scale == 1:
+            methods = (self._start, *methods)
+        for method in methods:
+            if self.miter.outputs:
+                self._pace.check()
+                method(scale)
+        return bool(self.miter.outputs)
+
+    def _apply(self, stage: Stage, pace: Pace | None = None) -> None:
+        self.miter = stage.apply(self.miter, pace or self._pace)
+        self.stages.append(stage)
+
+    def _start(self, scale: int) -> None:
+        """What needs no search: a few rows, or sides that are mostly wide neurons."""
+        miter = self.miter
+        if miter.terms << min(len(miter.inputs), 64) <= _CHEAP_ROWS:
+            self._apply(Exhaustive([*miter.outputs]))
+        elif (
+            4 * sum([len(n.fanins) for n in miter.neurons if len(n.fanins) > WIDE]) > miter.terms
+            or not miter.flat
+        ):
+            self._match_weights()
+
+    def _match_weights(self) -> bool:
+        if sum(map(is_wide, self.miter.neurons)) < 2:
+            return False
+        stage, self._hints = match_weights(self.miter, self._pace, self._rng)
+        if stage.merges:
+            self._apply(stage)
+        return bool(stage.merges)
+
+    def _sweep_wide(self, scale: int) -> None:
+        """Sweep, for as long as that lets more wide neurons be matched."""
+        while self.miter.outputs:
+            self._sweep(scale)
+            if not self._match_weights():
+                break
+        self._try_hints()
+
+    def _sweep(self, scale: int) -> None:
+        if self.miter.flat is None or np.diff(self.miter.flat.start).max() > MAX_GATE_FANIN:
+            self._try_hints()
+            self._apply(Gates(MAX_GATE_FANIN))
+        if self.miter.outputs and scale * _SWEEP_CONFLICTS <= _MOST_SWEEP_CONFLICTS:
+            stage = sweep(self.miter, scale * _SWEEP_CONFLICTS, self._pace, self._rng)
+            self._apply(stage, self._pace.with_grace())
+
+    def _try_hints(self) -> None:
+        """Simulate rows on which nearly equal neurons differ, with the other inputs at random."""
+        hints, self._hints = self._hints, []
+        if hints and self.miter.outputs:
+            rows = self._rng.integers(0, 2, (max(_HINT_ROWS, len(hints)), len(self.miter.inputs)))
+            for number, row in enumerate(rows):
+                hint = hints[number % len(hints)]
+                row[np.array([*hint]) - FIRST_INPUT] = [*hint.values()]
+            self.miter.require_silence(*batch_of(rows), self._pace)
+
+    def _exhaust(self, scale: int) -> None:
+        """Go through all rows of the goals that read few inputs."""
+        most = min(
+            MAX_EXHAUSTIVE_INPUTS, (64 * scale * _CHEAP_ROWS // (self.miter.terms + 1)).bit_length() - 1
+        )
+        for goals in _groups(self.miter.supports(), most):
+            self._pace.progress("going through rows", 0)
+            self._apply(Exhaustive(goals))
+
+    def _lower(self, scale: int) -> None:
+        """Turn wide neurons into gates, whose inner signals make for shorter proofs, and sweep those."""
+        terms = sum([len(neuron.fanins) for neuron in self.miter.neurons if is_wide(neuron)])
+        if 0 < terms <= min(scale * _GATE_TERMS, _MOST_GATE_TERMS):
+            self._apply(Gates(WIDE))
+            self._sweep(scale)
+
+    def _refute(self, scale: int) -> None:
+        """Hand all that is left to a general SAT solver."""
+        if sum([len(neuron.fanins) for neuron in self.miter.neurons if is_wide(neuron)]):
+            return
+        goals = [*self.miter.outputs]
+        self._pace.progress("solving what is left", 0)
+        with Solver(formula_of(self.miter, goals, self._pace).clauses, proof=True) as solver:
+            answer = solver.solve(conflicts=scale * _SOLVER_CONFLICTS, deadline=self._pace.deadline)
+            if answer is Answer.SAT:
+                raise GoalFires(solver.values(range(FIRST_INPUT, self.miter.first_neuron)))
+            if answer is Answer.UNSAT:
+                self._apply(Refutation(goals, solver.lemmas()))
+
+
+def _groups(supports: Mapping[str, int], most: int) -> list[list[str]]:
+    """The goals with at most `most` inputs, gathered under those that read all of their inputs."""
+    groups: dict[int, list[str]] = {}
+    for goal, support in sorted(supports.items(), key=lambda entry: -entry[1].bit_count()):
+        if support.bit_count() <= most:
+            wider = next((other for other in groups if support | other == other), support)
+            groups.setdefault(wider, []).append(goal)
+    return [*groups.values()][::-1]

@@ -1,0 +1,270 @@
+"""A miter: one network whose outputs, the *goals*, fire on just the rows that answer a question "no".
+
+A proof turns a miter into smaller ones with the same goals, and drops a goal once it is constantly
+false. It ends when none is left. Signal s has the literals 2s and its inverse 2s + 1, except that
+the literals 0 and 1 are the constants.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from threshlogic.errors import ProofError
+from threshlogic.evidence.pacing import Pace
+from threshlogic.evidence.question import Question, delays_of
+from threshlogic.evidence.rows import sink_columns, union
+from threshlogic.network.builder import Builder
+from threshlogic.network.network import Network
+from threshlogic.network.neuron import FALSE, FIRST_INPUT, TRUE, Neuron
+from threshlogic.network.parts import Parts
+from threshlogic.network.specification import Specification
+
+MAX_FLAT_SUM = 1 << 60  # of the magnitudes of a neuron's weights and threshold, so that int64 is exact
+
+
+class GoalFires(ProofError):
+    """There can be no proof, because a goal fires on `row`."""
+
+    def __init__(self, row: list[int]) -> None:
+        super().__init__("the claim fails on a row")
+        self.row = row
+
+
+class Flat(NamedTuple):
+    """Signal s fires when the weights of its true literals add up to `need[s]`. No weight is negative."""
+
+    first: int  # the first signal that is a neuron
+    start: NDArray[np.int32]  # (signals + 1,) signal s owns the terms start[s]:start[s + 1]
+    literal: NDArray[np.int32]  # (terms,)
+    weight: NDArray[np.int64]  # (terms,)
+    need: NDArray[np.int64]  # (signals,)
+    total: NDArray[np.int64]  # (signals,) the sum of its weights
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Miter(Parts):
+    """Unlike in a `Network`, a neuron may read a constant, or a signal twice."""
+
+    @cached_property
+    def terms(self) -> int:
+        return sum([len(neuron.fanins) for neuron in self.neurons])
+
+    @cached_property
+    def flat(self) -> Flat | None:
+        """The neurons as arrays, or None if some sum is too large for them."""
+        fanins, weights, thresholds = zip(*[Neuron((), (), 1)] * self.first_neuron, *self.neurons)
+        sizes = np.fromiter(map(len, fanins), np.int64, len(fanins))
+        try:
+            weight = np.fromiter(chain.from_iterable(weights), np.int64, sizes.sum())
+            threshold = np.array(thresholds, np.int64)
+        except OverflowError:
+            return None
+        owner = np.repeat(np.arange(len(sizes)), sizes)
+        magnitude = np.bincount(owner, np.abs(weight.astype(float)), len(sizes)) + np.abs(
+            threshold.astype(float)
+        )
+        if magnitude.max() > 2 * MAX_FLAT_SUM:  # the factor covers the rounding
+            return None
+        source = np.fromiter(chain.from_iterable(fanins), np.int32, len(weight))
+        literal = np.where(source == TRUE, 1, 2 * source) ^ (weight < 0)
+        total = np.zeros_like(threshold)
+        np.add.at(total, owner, np.abs(weight))
+        np.subtract.at(threshold, owner, np.minimum(weight, 0))
+        start = np.concatenate(([0], np.cumsum(sizes))).astype(np.int32)
+        return Flat(self.first_neuron, start, literal.astype(np.int32), np.abs(weight), threshold, total)
+
+    def only(self, goals: Iterable[str]) -> Miter:
+        return replace(self, outputs={name: self.outputs[name] for name in goals})
+
+    def without(self, goals: Iterable[str]) -> Miter:
+        dropped = set(goals)
+        return self.only(name for name in self.outputs if name not in dropped)
+
+    def supports(self) -> dict[str, int]:
+        """For each goal, a bit for each input that it depends on."""
+        masks = [0, 0, *(1 << place for place in range(len(self.inputs)))]
+        for neuron in self.neurons:
+            masks.append(union([masks[fanin] for fanin in neuron.fanins]))
+        return {name: masks[signal] for name, signal in self.outputs.items()}
+
+    def require_silence(self, columns: list[int], rows: int, pace: Pace) -> None:
+        """Raise `GoalFires` if a goal fires on one of some rows, given as a column for each input."""
+        if firing := union(sink_columns(self, columns, rows, pace)):
+            first = (firing & -firing).bit_length() - 1
+            raise GoalFires([column >> first & 1 for column in columns])
+
+    def cone(self, goals: Iterable[str], merges: Mapping[int, int] = {}) -> list[int]:
+        """The signals that some goals depend on, in order. A merged one depends only on its new literal."""
+        live = bytearray(self.signal_count)
+        for name in goals:
+            live[self.outputs[name]] = 1
+        first = self.first_neuron
+        for signal in range(len(live) - 1, first - 1, -1):
+            if live[signal]:
+                for fanin in (
+                    (merges[signal] >> 1,) if signal in merges else self.neurons[signal - first].fanins
+                ):
+                    live[fanin] = 1
+        return np.flatnonzero(np.frombuffer(live, np.uint8)).tolist()
+
+
+Rewrite = Callable[[Builder, int, list[int]], int | None]
+"""Given a builder, a signal and the new literals of earlier ones: its new literal, or None to copy it."""
+
+
+def rebuild(
+    miter: Miter, pace: Pace, merges: Mapping[int, int] = {}, rewrite: Rewrite | None = None
+) -> Miter:
+    """The miter with some signals replaced by literals of earlier ones, and then simplified."""
+    goals = [name for name, signal in miter.outputs.items() if merges.get(signal, signal) != FALSE]
+    builder, first = Builder(), miter.first_neuron
+    literals = [0, 1, *map(builder.input, miter.inputs)] + [0] * len(miter.neurons)
+    for signal in miter.cone(goals, merges) if goals else ():
+        if signal in merges:
+            literals[signal] = literals[merges[signal] >> 1] ^ (merges[signal] & 1)
+        elif signal >= first:
+            pace.check()
+            literal = rewrite(builder, signal, literals) if rewrite else None
+            if literal is None:
+                fanins, weights, threshold = miter.neurons[signal - first]
+                literal = builder.neuron([literals[fanin] for fanin in fanins], weights, threshold)
+            literals[signal] = literal
+    for name in goals:
+        if literals[miter.outputs[name]] != FALSE:
+            builder.output(name, literals[miter.outputs[name]])
+    network = builder.build()
+    return Miter(miter.inputs, network.neurons, network.outputs, (), ())
+
+
+def difference_miter(question: Question) -> Miter:
+    """A goal for each output. Delays become inputs, and twin delays must get equal values next.
+
+    That is the step of an induction over ticks, so it can prove sides equal but not different.
+    """
+    left, right = delays_of(question.left), delays_of(question.right)
+    twins = None if question.holds else question.twin_delays
+    joiner = _Joiner(question, len(question.inputs) + len(left) + (len(right) if twins is None else 0))
+    inputs, state = joiner.inputs[: len(question.inputs)], joiner.inputs[len(question.inputs) :]
+    right_state = state[len(left) :] if twins is None else [state[twin] for twin in twins]
+    tick = joiner.tick(inputs, state[: len(left)], right_state)
+    goals = dict(zip(question.outputs, map(joiner.goal, tick.pairs)))
+    for twin, signal in zip(twins or (), tick.right_state):
+        name = f"next({left[twin].name})"
+        while name in goals:
+            name += "'"
+        goals[name] = joiner.goal(_Pair(tick.left_state[twin], signal, []))
+    return joiner.miter(goals)
+
+
+def care_miter(question: Question) -> Miter:
+    """One goal, which fires on the rows where there is anything to compare."""
+    joiner = _Joiner(question, len(question.inputs))
+    tick = joiner.tick(joiner.inputs, *joiner.initial_states())
+    cared = [joiner.goal(_Pair(TRUE, FALSE, pair.excuses)) for pair in tick.pairs]
+    return joiner.miter({"care": joiner.add(cared, [1] * len(cared), 1)})
+
+
+def trace_miter(question: Question, ticks: int) -> Miter:
+    """A goal for each tick from the initial state. The inputs are those of one tick after another."""
+    width = len(question.inputs)
+    joiner = _Joiner(question, ticks * width)
+    states, goals = joiner.initial_states(), {}
+    for number in range(ticks):
+        tick = joiner.tick(joiner.inputs[number * width : (number + 1) * width], *states)
+        states = tick.left_state, tick.right_state
+        goals[f"tick {number}"] = joiner.add([*map(joiner.goal, tick.pairs)], [1] * len(tick.pairs), 1)
+    return joiner.miter(goals)
+
+
+class _Pair(NamedTuple):
+    left: int
+    right: int
+    excuses: list[int]  # signals that fire where the two need not agree
+
+
+class _Tick(NamedTuple):
+    pairs: list[_Pair]
+    left_state: list[int]
+    right_state: list[int]
+
+
+class _Joiner:
+    """Lays networks one after another, with no simplification: that is the proof's job."""
+
+    def __init__(self, question: Question, inputs: int) -> None:
+        self._question = question
+        self._neurons: list[Neuron] = []
+        self._excluded = FALSE  # fires once the assumption has been broken
+        self.inputs = [*range(FIRST_INPUT, FIRST_INPUT + inputs)]
+
+    def miter(self, goals: dict[str, int]) -> Miter:
+        return Miter(tuple(map(str, self.inputs)), tuple(self._neurons), goals, (), ())
+
+    def initial_states(self) -> tuple[list[int], list[int]]:
+        left, right = delays_of(self._question.left), delays_of(self._question.right)
+        return [delay.initial for delay in left], [delay.initial for delay in right]
+
+    def add(self, fanins: Sequence[int], weights: Sequence[int], threshold: int) -> int:
+        self._neurons.append(Neuron(tuple(fanins), tuple(weights), threshold))
+        return FIRST_INPUT + len(self.inputs) + len(self._neurons) - 1
+
+    def goal(self, pair: _Pair) -> int:
+        """A signal that fires where a pair differs with no excuse."""
+        a, b, excuses = pair
+        excuses = [signal for signal in excuses if signal != FALSE]
+        halves = [self.add((*two, *excuses), (1, -1, *[-1] * len(excuses)), 1) for two in ((a, b), (b, a))]
+        return self.add(halves, (1, 1), 1)
+
+    def tick(self, inputs: list[int], left_state: list[int], right_state: list[int]) -> _Tick:
+        question, wiring = self._question, self._question.wiring
+        if question.assume:
+            assumed = self._include(question.assume, [inputs[i] for i in wiring.assume])
+            weights = [1] + [-1] * len(assumed)
+            self._excluded = self.add([self._excluded, *assumed], weights, 1 - len(assumed))
+        left_inputs = inputs[: len(question.left.inputs)]
+        # The side with more neurons goes first, so that the other can merge into its finer structure.
+        if question.holds or len(question.left.network.neurons) >= len(question.right.network.neurons):
+            left, left_free, left_state = self._side(question.left, left_inputs, left_state)
+            ports = inputs + left
+            right, right_free, right_state = self._side(
+                question.right, [ports[i] for i in wiring.right], right_state
+            )
+        else:
+            right, right_free, right_state = self._side(
+                question.right, [inputs[i] for i in wiring.right], right_state
+            )
+            left, left_free, left_state = self._side(question.left, left_inputs, left_state)
+        if question.holds:
+            free = [left_free[i - len(inputs)] for i in wiring.right if i >= len(inputs)]
+            pairs = [_Pair(a, TRUE, [self._excluded, own, *free]) for a, own in zip(right, right_free)]
+        else:
+            pairs = [
+                _Pair(a, right[i], [self._excluded, own, right_free[i]])
+                for a, own, i in zip(left, left_free, wiring.partners)
+            ]
+        return _Tick(pairs, left_state, right_state)
+
+    def _side(self, side: Specification, inputs: list[int], state: list[int]) -> tuple[list[int], ...]:
+        """The signals of a side's outputs, of their don't-cares, and of its next state."""
+        sinks, count = self._include(side.network, inputs + state), len(side.outputs)
+        free = self._include(side.dont_cares, inputs)[:count] if side.dont_cares else [FALSE] * count
+        return sinks[:count], free, sinks[count:]
+
+    def _include(self, network: Network, sources: list[int]) -> list[int]:
+        """Copy a network, given signals for its inputs and delays. Returns those of its sinks."""
+        first = FIRST_INPUT + len(self.inputs) + len(self._neurons)
+        initial = [delay.initial for delay in network.delays[len(sources) - len(network.inputs) :]]
+        signals = [FALSE, TRUE, *sources, *initial, *range(first, first + len(network.neurons))]
+        if signals == [*range(len(signals))]:
+            self._neurons += network.neurons
+        else:
+            new = signals.__getitem__
+            self._neurons += [Neuron(tuple(map(new, fanins)), w, t) for fanins, w, t in network.neurons]
+        return [signals[signal] for signal in network.sinks]

@@ -1,0 +1,84 @@
+"""Run kernels in slices: as plain Python while a job is small, then compiled, and never past a deadline."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import Any, TypeVar
+
+import numpy as np
+
+from threshlogic.budget import Deadline, Progress, silent
+from threshlogic.kernels import compiled, is_cached
+
+Result = TypeVar("Result")
+
+# Work is counted in looks at a term or a clause.
+_PLAIN_WORK = 300_000  # about what plain Python does in the time that numba takes to load
+_PLAIN_SLICE = 30_000
+_COMPILED_SLICE = 20_000_000
+_GRACE_SECONDS = 0.7
+_loaded: set[Callable[..., Any]] = set()
+
+
+class OutOfTime(Exception):
+    """The deadline passed. Whatever was under way is neither proved nor refuted."""
+
+
+class Pace:
+    """One job's deadline, and its choice between plain and compiled kernels."""
+
+    def __init__(self, deadline: Deadline | None = None, progress: Progress = silent) -> None:
+        self.deadline = deadline or Deadline()
+        self.progress = progress
+        self._work = 0
+
+    def check(self) -> None:
+        if self.deadline.passed:
+            raise OutOfTime
+
+    def with_grace(self) -> Pace:
+        """A pace with a moment more, in which to check what was found by the deadline."""
+        later = Pace(Deadline(self.deadline.remaining + _GRACE_SECONDS), self.progress)
+        later.expect(self._work)
+        return later
+
+    def expect(self, work: int) -> None:
+        """Announce work to come. Once there has been enough, kernels run compiled."""
+        self._work += work
+
+    def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Call a kernel whose last parameter is the work after which it should return."""
+        self.check()
+        if function in _loaded:
+            return compiled(function)(*arguments, _COMPILED_SLICE)
+        if self._work < _PLAIN_WORK:
+            with np.errstate(over="ignore"):  # hashes wrap around
+                return function(*arguments, _PLAIN_SLICE)
+        cached = is_cached(function)
+        fast = compiled(function, self.progress)
+        result = (
+            fast(*arguments, _COMPILED_SLICE) if cached else self._aside(fast, *arguments, _COMPILED_SLICE)
+        )
+        _loaded.add(function)
+        return result
+
+    def again(self) -> None:
+        """Note that a kernel used up its slice."""
+        self.expect(_PLAIN_SLICE)
+
+    def _aside(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Make a call in a thread, so that numba's one-off compile cannot outlast the deadline."""
+        future: Future[Result] = Future()
+
+        def call() -> None:
+            try:
+                future.set_result(function(*arguments))
+            except BaseException as error:
+                future.set_exception(error)
+
+        threading.Thread(target=call, name="threshlogic-compile").start()
+        while not wait([future], timeout=0.1).done:
+            self.check()
+        return future.result()
