@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from threshlogic.synthesis.draft import Draft
-from threshlogic.synthesis.engine.moves import REMOVE, SHAKE, TIDY
+from threshlogic.synthesis.engine.moves import PUSH, REMOVE, SHAKE, TIDY
 from threshlogic.synthesis.sweeps import Sweep, swept
 
 
@@ -15,7 +15,7 @@ def improved(draft: Draft, rounds: int, rng: np.random.Generator) -> Draft:
     for done in range(rounds):
         if draft.job.deadline.passed:
             break
-        moves = (SHAKE, REMOVE) if done else (REMOVE,)
+        moves = (SHAKE, PUSH, REMOVE) if done else (REMOVE,)
         draft = swept(draft, Sweep(moves, max_depth or draft.depth, may_deepen=max_depth is None), rng)
     return draft
 

@@ -33,18 +33,19 @@ _MAX_WEIGHT = 1 << 20
 
 _per_thread = threading.local()
 TUNE = dict(
-    window=60,
-    candidates=40,
+    window=100,
+    candidates=36,
     affected=6,
-    readers=8,
-    blocks=2,
+    readers=12,
+    blocks=4,
     rounds=20,
     conflicts=300,
-    pivots=150,
-    bans=10,
+    pivots=600,
+    bans=20,
     cost=150.0,
+    helpers=2,
 )
-X = [4, 0.3, 1, 0.5, 1.5] + [0] * 11
+X = [4, 0.3, 0.3, 0.5, 5, 0.15, 1, 0.2, 0, 2] + [0] * 6
 STATS = np.zeros(32, np.int64)
 
 

@@ -42,7 +42,8 @@ def replayed(flat: Flat, log: NDArray[np.int32], room: int) -> replay.Replay:
         value=np.full(2 * signals, replay.UNSET),
         trail=np.zeros(2 * signals, np.int64),
         lemma_at=np.zeros(len(log), np.int64),
-        refuted=np.zeros(replay.MAX_AFFECTED + 2, np.int64),
+        entries=np.zeros((replay.MAX_ENTRIES + 1, replay.THRESHOLD + 1), np.int64),
+        refuted=np.zeros((replay.MAX_ENTRIES + 1,) * 2, np.int64),
         registers=np.zeros(replay.LEMMAS + 1, np.int64),
     )
     state[:FIRST_INPUT] = replay.DROPPED  # no neuron reads a constant, and none takes its place

@@ -8,18 +8,19 @@ A log is a list of integers, made of these steps:
 
     ADD     signal definition                a new neuron
     DROP    signal                           a neuron that nothing reads
-    CHANGE  signal definition  n affected…  goal… END
+    CHANGE  n entry…  goal… END
 
     definition = n threshold (fan-in weight)…
-    goal       = root old_value old_root_value  lemma…
+    entry      = signal definition | signal KEEP
+    goal       = changed old_value root old_value  lemma…
     lemma      = n literal…  n hint…
 
-A change gives a neuron a new definition. The *affected* neurons, listed in topological order, are
-readers that may change their value with it. A *root* is the changed or an affected neuron that an
-output or any other neuron reads, and no root may change. A goal assumes that the changed neuron
-flips and that one root flips, and refutes this by unit propagation, as in LRAT proofs: a lemma is
-a clause, and with its literals false, propagating its hints in order must give a conflict. A lemma
-with no literals propagates for good, and its conflict closes the goal.
+A change lists, in topological order, the neurons whose values it may affect, and gives some of them
+new definitions. A *root* is a listed neuron that an output or an unlisted neuron reads, and no root
+may flip. If one did, so would a changed neuron at or before it. A goal assumes such a pair of flips
+and refutes it by unit propagation, as in LRAT proofs: a lemma is a clause, and with its literals
+false, propagating its hints in order must give a conflict. A lemma with no literals propagates for
+good, and its conflict closes the goal.
 
 Variable 2s is signal s before the change, and 2s + 1 after. Literal 2v + b says that variable v is
 b. A hint is a neuron's variable, or -1 - i for lemma i of this goal, counting those with literals.
@@ -33,24 +34,26 @@ from threshlogic.evidence.steps.flat import MAX_MAGNITUDE, OPAQUE, Arrays, Integ
 from threshlogic.kernels import kernel
 
 ADD, DROP, CHANGE = range(3)
-END = -1
+END = KEEP = -1
 REJECTED = -1
 UNUSED, LIVE, INPUT, DROPPED = range(4)  # the states of a signal
 OPEN, CONFLICT, INVALID = range(3)  # what a hint leads to
 UNSET = -1
-MAX_AFFECTED = 64
-EDGES, TRAIL, CHANGED, NEW_START, NEW_COUNT, NEW_THRESHOLD, LEMMAS = range(7)  # places in `registers`
+MAX_ENTRIES = 64
+SIGNAL, CHANGED, START, COUNT, THRESHOLD = range(5)  # the columns of `entries`
+EDGES, TRAIL, LEMMAS = range(3)  # places in `registers`
 
 
 class Replay(NamedTuple):
     net: Arrays  # with room for every signal and edge that the log adds
     state: Integers  # (signals,)
     readers: Integers  # (signals,) how many outputs and edges of live neurons read each
-    place: Integers  # (signals,) 1 for the changed neuron, 2… for the affected ones, else 0
+    place: Integers  # (signals,) its place in the present change, from 1; 0 if it is not listed
+    entries: Integers  # (MAX_ENTRIES + 1, 5) by place, the neuron and its definition after the change
     value: Integers  # (2 * signals,) 0, 1 or UNSET
     trail: Integers  # (2 * signals,) the variables that are set
     lemma_at: Integers  # (log,) where in the log each lemma of this goal starts
-    refuted: Integers  # (MAX_AFFECTED + 2,) by place, a bit for each of its four goals
+    refuted: Integers  # (MAX_ENTRIES + 1,) * 2, by the places of a goal's pair: a bit for each of its values
     registers: Integers
 
 
@@ -58,20 +61,18 @@ class Replay(NamedTuple):
 def replay_steps(run: Replay, log: Integers, at: int, until: int) -> int:
     """Apply the steps that start from `at` and before `until`. Returns the next one's place, or REJECTED."""
     while 0 <= at < until:
-        if not _has(log, at, 2) or not 0 <= log[at + 1] < len(run.state):
+        if not _has(log, at, 2):
             return REJECTED
         kind, signal = log[at], log[at + 1]
-        if kind == ADD and run.state[signal] == UNUSED:
-            at = _read_definition(run, log, at + 2)
-            _install(run, signal)
-        elif kind == DROP and run.state[signal] == LIVE and run.readers[signal] == 0:
+        if kind == CHANGE:
+            at = _check_change(run, log, at + 1)
+        elif kind == ADD and _is(run, signal, UNUSED):
+            at = _read_definition(run, log, at + 2, 0)
+            _install(run, signal, 0)
+        elif kind == DROP and _is(run, signal, LIVE) and run.readers[signal] == 0:
             _count_reads(run, signal, -1)
             run.state[signal] = DROPPED
             at += 2
-        elif kind == CHANGE and run.state[signal] == LIVE:
-            at = _check_change(run, log, _read_definition(run, log, at + 2), signal)
-            _count_reads(run, signal, -1)
-            _install(run, signal)
         else:
             return REJECTED
     return at
@@ -88,8 +89,8 @@ def _has_list(log: Integers, at: int) -> bool:
 
 
 @kernel
-def _exists(run: Replay, signal: int) -> bool:
-    return bool(0 <= signal < len(run.state) and LIVE <= run.state[signal] <= INPUT)
+def _is(run: Replay, signal: int, state: int) -> bool:
+    return bool(0 <= signal < len(run.state) and run.state[signal] == state)
 
 
 @kernel
@@ -100,73 +101,84 @@ def _count_reads(run: Replay, signal: int, step: int) -> None:
 
 
 @kernel
-def _read_definition(run: Replay, log: Integers, at: int) -> int:
-    """Copy a definition to the free edges, and note it in the registers."""
-    registers = run.registers
-    registers[NEW_COUNT] = 0
+def _read_definition(run: Replay, log: Integers, at: int, place: int) -> int:
+    """Copy a definition to the free edges, and note it in an entry."""
+    entry = run.entries[place]
+    entry[COUNT] = 0
     if not _has_list(log, at) or not _has(log, at, 2 + 2 * log[at]):
         return REJECTED
-    count, start, magnitude = log[at], registers[EDGES], abs(log[at + 1])
+    count, start, magnitude = log[at], run.registers[EDGES], abs(log[at + 1])
     for i in range(count):
         source, weight = log[at + 2 + 2 * i], log[at + 3 + 2 * i]
-        if not _exists(run, source):
+        if not (_is(run, source, LIVE) or _is(run, source, INPUT)):
             return REJECTED
         run.net.source[start + i], run.net.weight[start + i] = source, weight
         magnitude += abs(weight)
-    registers[NEW_START], registers[NEW_COUNT], registers[NEW_THRESHOLD] = start, count, log[at + 1]
-    registers[EDGES] += count
+    entry[START], entry[COUNT], entry[THRESHOLD] = start, count, log[at + 1]
+    run.registers[EDGES] += count
     return int(at + 2 + 2 * count) if magnitude < MAX_MAGNITUDE else REJECTED
 
 
 @kernel
-def _install(run: Replay, signal: int) -> None:
-    run.net.start[signal] = run.registers[NEW_START]
-    run.net.fanin_count[signal] = run.registers[NEW_COUNT]
-    run.net.threshold[signal] = run.registers[NEW_THRESHOLD]
-    run.state[signal] = LIVE
+def _install(run: Replay, signal: int, place: int) -> None:
+    net, entry = run.net, run.entries[place]
+    net.start[signal], net.fanin_count[signal] = entry[START], entry[COUNT]
+    net.threshold[signal], run.state[signal] = entry[THRESHOLD], LIVE
     _count_reads(run, signal, 1)
 
 
 @kernel
 def _definition(run: Replay, variable: int) -> tuple[int, int, int]:
     """The first edge, the edge after the last, and the threshold of a neuron's variable."""
-    signal, registers = variable >> 1, run.registers
-    if variable == 2 * registers[CHANGED] + 1:
-        return registers[NEW_START], registers[NEW_START] + registers[NEW_COUNT], registers[NEW_THRESHOLD]
-    start = run.net.start[signal]
-    return start, start + run.net.fanin_count[signal], run.net.threshold[signal]
+    signal, net = variable >> 1, run.net
+    entry = run.entries[run.place[signal]]
+    if variable & 1 and entry[CHANGED]:
+        return entry[START], entry[START] + entry[COUNT], entry[THRESHOLD]
+    return net.start[signal], net.start[signal] + net.fanin_count[signal], net.threshold[signal]
 
 
 @kernel
-def _check_change(run: Replay, log: Integers, at: int, changed: int) -> int:
-    if not _has_list(log, at) or log[at] > MAX_AFFECTED:
+def _check_change(run: Replay, log: Integers, at: int) -> int:
+    places = log[at] + 1
+    if not 1 < places <= MAX_ENTRIES + 1:
         return REJECTED
-    affected = log[at + 1 : at + 1 + log[at]]
-    run.registers[CHANGED] = changed
-    if not _place_affected(run, changed, affected):
+    at = _read_entries(run, log, at + 1, places)
+    if at == REJECTED or not _is_in_order(run, places):
         return REJECTED
-    at += 1 + len(affected)
     while _has(log, at, 1) and log[at] != END:
         at = _check_goal(run, log, at)
-    if not _has(log, at, 1) or not _roots_are_safe(run, changed, affected):
+    for place in range(1, places):
+        _count_reads(run, run.entries[place, SIGNAL], -1)
+    if not _has(log, at, 1) or not _roots_are_safe(run, places):
         return REJECTED
-    run.place[changed] = 0
-    for signal in affected:
+    for place in range(1, places):
+        signal = run.entries[place, SIGNAL]
         run.place[signal] = 0
+        if run.entries[place, CHANGED]:
+            _install(run, signal, place)
+        else:
+            _count_reads(run, signal, 1)
     return at + 1
 
 
 @kernel
-def _place_affected(run: Replay, changed: int, affected: Integers) -> bool:
-    """Number the neurons that get new values, and check that each new value reads only earlier ones."""
-    run.place[changed], run.refuted[1] = 1, 0
-    for i in range(len(affected)):
-        signal = affected[i]
-        if not _exists(run, signal) or run.state[signal] != LIVE or run.place[signal]:
-            return False
-        run.place[signal], run.refuted[i + 2] = i + 2, 0
-    for place in range(1, len(affected) + 2):
-        start, end, _ = _definition(run, 2 * (changed if place == 1 else affected[place - 2]) + 1)
+def _read_entries(run: Replay, log: Integers, at: int, places: int) -> int:
+    for place in range(1, places):
+        if not _has(log, at, 2) or not _is(run, log[at], LIVE) or run.place[log[at]]:
+            return REJECTED
+        run.place[log[at]] = place
+        run.entries[place, SIGNAL], run.entries[place, CHANGED] = log[at], log[at + 1] != KEEP
+        for root in range(places):
+            run.refuted[place, root] = 0
+        at = at + 2 if log[at + 1] == KEEP else _read_definition(run, log, at + 1, place)
+    return at
+
+
+@kernel
+def _is_in_order(run: Replay, places: int) -> bool:
+    """Whether each new value reads only the new values before it."""
+    for place in range(1, places):
+        start, end, _ = _definition(run, 2 * run.entries[place, SIGNAL] + 1)
         for edge in range(start, end):
             if run.place[run.net.source[edge]] >= place:
                 return False
@@ -174,40 +186,37 @@ def _place_affected(run: Replay, changed: int, affected: Integers) -> bool:
 
 
 @kernel
-def _roots_are_safe(run: Replay, changed: int, affected: Integers) -> bool:
-    """Whether, for each way that the changed neuron may flip, no root can flip."""
-    for signal in affected:
-        _count_reads(run, signal, -1)
-    safe = True
-    for old in range(2):
-        if not run.refuted[1] >> 3 * old & 1:  # else it cannot flip from this value at all
-            safe = safe and run.readers[changed] == 0
-            for signal in affected:
-                if run.readers[signal] and run.refuted[run.place[signal]] >> 2 * old & 3 != 3:
-                    safe = False
-    for signal in affected:
-        _count_reads(run, signal, 1)
-    return safe
+def _roots_are_safe(run: Replay, places: int) -> bool:
+    """Whether no flip of a changed neuron can flip a root. `readers` now counts only unlisted ones."""
+    for changed in range(1, places):
+        for old in range(2):
+            if run.entries[changed, CHANGED] and not run.refuted[changed, changed] >> 3 * old & 1:
+                for root in range(changed, places):
+                    if (
+                        run.readers[run.entries[root, SIGNAL]]
+                        and run.refuted[changed, root] >> 2 * old & 3 != 3
+                    ):
+                        return False
+    return True
 
 
 @kernel
 def _check_goal(run: Replay, log: Integers, at: int) -> int:
-    if not _has(log, at, 3):
+    if not _has(log, at, 4):
         return REJECTED
-    root, old, old_root, changed = log[at], log[at + 1] & 1, log[at + 2] & 1, run.registers[CHANGED]
-    if not _exists(run, root) or not run.place[root] or (root == changed and old != old_root):
-        return REJECTED
-    _set(run, 2 * changed, old)
-    _set(run, 2 * changed + 1, 1 - old)
-    if root != changed:
-        _set(run, 2 * root, old_root)
-        _set(run, 2 * root + 1, 1 - old_root)
+    changed, old, root, old_root = log[at], log[at + 1] & 1, log[at + 2], log[at + 3] & 1
+    for signal, value in ((changed, old), (root, old_root)):
+        if not _is(run, signal, LIVE) or not run.place[signal] or run.value[2 * signal] == 1 - value:
+            return REJECTED
+        if run.value[2 * signal] == UNSET:
+            _set(run, 2 * signal, value)
+            _set(run, 2 * signal + 1, 1 - value)
     run.registers[LEMMAS] = 0
-    at, closed = at + 3, False
+    at, closed = at + 4, False
     while not closed and at != REJECTED:
         at, closed = _check_lemma(run, log, at)
     _undo(run, 0)
-    run.refuted[run.place[root]] |= 1 << 2 * old + old_root
+    run.refuted[run.place[changed], run.place[root]] |= 1 << 2 * old + old_root
     return at
 
 
@@ -271,7 +280,7 @@ def _propagate_lemma(run: Replay, log: Integers, lemma: int) -> int:
 def _propagate_neuron(run: Replay, variable: int) -> int:
     """Set whatever the bounds of a neuron's sum force: its own value, or else those of its fan-ins."""
     signal, is_new = variable >> 1, variable & 1
-    if not _exists(run, signal) or run.state[signal] != LIVE or (is_new and not run.place[signal]):
+    if not _is(run, signal, LIVE) or (is_new and not run.place[signal]):
         return INVALID
     start, end, threshold = _definition(run, variable)
     if threshold >= OPAQUE:

@@ -4,17 +4,28 @@ from __future__ import annotations
 
 from threshlogic.evidence.steps.flat import OPAQUE, Integers
 from threshlogic.kernels import Record, kernel, zeros
-from threshlogic.synthesis.engine.chance import Dice, uniform
+from threshlogic.synthesis.engine.chance import Dice, roll, uniform
 from threshlogic.synthesis.engine.fit import BIAS, Bounds, Fitter, fit
 from threshlogic.synthesis.engine.patterns import (
+    BLOCK,
     MAX_ROWS,
     Patterns,
     add_neighbours,
     add_random_block,
+    find_targets,
     start_patterns,
 )
 from threshlogic.synthesis.engine.prover import PROVED, REFUTED, Prover, prove
-from threshlogic.synthesis.engine.window import ONE, TARGET, Window, close_window, define_twin, gather
+from threshlogic.synthesis.engine.window import (
+    ONE,
+    TARGET,
+    Window,
+    close_window,
+    define_twin,
+    gather,
+    twin,
+    unwire_partner,
+)
 from threshlogic.synthesis.engine.work import (
     FIXED,
     FREE,
@@ -34,7 +45,7 @@ from threshlogic.synthesis.engine.work import (
 )
 from threshlogic.threshold.simplex import Rows, restart
 
-PREPARE, REMOVE, SHAKE, LOWER, TIDY = range(5)
+PREPARE, REMOVE, SHAKE, LOWER, TIDY, PUSH = range(6)
 MAX_CANDIDATES = 128
 MAX_READERS = 32
 UNBOUNDED = 1 << 40
@@ -49,6 +60,7 @@ class Settings(Record):
     affected: int = 0
     readers: int = 0  # the most readers that a neuron may have for its removal to be tried
     blocks: int = 0
+    helpers: int = 0
     rounds: int = 0
     conflicts: int = 0
     pivots: int = 0
@@ -66,10 +78,12 @@ class Engine(Record):
     sat: Prover = Prover()
     sample: Patterns = Patterns()
     reader: Integers = zeros(MAX_READERS)
-    undo_size: Integers = zeros(MAX_READERS)
-    undo_threshold: Integers = zeros(MAX_READERS)
-    undo_source: Integers = zeros(MAX_READERS, WIDEST)
-    undo_weight: Integers = zeros(MAX_READERS, WIDEST)
+    undos: int = 0
+    undo_signal: Integers = zeros(2 * MAX_READERS)
+    undo_size: Integers = zeros(2 * MAX_READERS)
+    undo_threshold: Integers = zeros(2 * MAX_READERS)
+    undo_source: Integers = zeros(2 * MAX_READERS, WIDEST)
+    undo_weight: Integers = zeros(2 * MAX_READERS, WIDEST)
     stats: Integers = zeros(32)
     log: Log = Log()
 
@@ -99,22 +113,44 @@ def _try_move(engine: Engine, work: Work, fitter: Fitter, move: int, signal: int
     """Re-express the neuron or, to remove it, all its readers. If one of them resists, undo the others."""
     victim = signal if move == REMOVE else NONE
     count = _list_targets(engine, work, signal, victim)
-    logged, done = engine.log.length, 0
-    while done < count and _reexpress(engine, work, fitter, move, engine.reader[done], victim):
-        _remember(engine, work, done)
-        define(work, engine.reader[done], engine.found)
-        done += 1
-    engine.stats[move] += count > 0
-    if done < count:
-        for i in range(done - 1, -1, -1):
-            _recall(engine, i)
-            define(work, engine.reader[i], engine.old)
-        engine.log.length = logged
-        return
-    engine.stats[5 + move] += count > 0
+    logged, engine.undos = engine.log.length, 0
     for i in range(count):
+        if not _free_reader(engine, work, fitter, move, engine.reader[i], victim):
+            _undo(engine, work)
+            engine.log.length = logged
+            return
+    for i in range(engine.undos):
         for j in range(engine.undo_size[i]):
-            engine.stats[10 + move] += drop_unread(work, engine.log, engine.undo_source[i, j])
+            drop_unread(work, engine.log, engine.undo_source[i, j])
+
+
+@kernel
+def _free_reader(engine: Engine, work: Work, fitter: Fitter, move: int, reader: int, victim: int) -> bool:
+    """Re-express a neuron without the victim: by itself, or else by having one of its fan-ins take over."""
+    start, count = work.net.start[reader], work.net.fanin_count[reader]
+    if move == PUSH:
+        victim = work.net.source[start + roll(engine.dice, count)]
+    elif _reexpress(engine, work, fitter, move, reader, victim, NONE):
+        return True
+    tries, offset = (
+        engine.settings.helpers if move == REMOVE else 1 if move == PUSH else 0,
+        roll(engine.dice, count),
+    )
+    for i in range(count):
+        helper = work.net.source[start + (i + offset) % count]
+        if (
+            tries
+            and helper != victim
+            and work.role[helper] == FREE
+            and work.fanout[helper] <= engine.settings.x[9]
+            and _is_editable(work, helper)
+        ):
+            tries -= 1
+            engine.stats[22] += 1
+            if _reexpress(engine, work, fitter, move, helper, victim, reader):
+                engine.stats[23 + (move == PUSH)] += 1
+                return True
+    return False
 
 
 @kernel
@@ -138,35 +174,84 @@ def _list_targets(engine: Engine, work: Work, signal: int, victim: int) -> int:
 
 
 @kernel
-def _remember(engine: Engine, work: Work, i: int) -> None:
-    old = engine.old
-    read_definition(work.net, engine.reader[i], old)
-    engine.undo_size[i], engine.undo_threshold[i] = old.size, old.threshold
+def _redefine(engine: Engine, work: Work, variable: int) -> None:
+    """Give a neuron of the window the definition of its twin, and remember its old one."""
+    win, old, i, new = engine.win, engine.old, engine.undos, twin(engine.win, variable)
+    read_definition(work.net, win.signal[variable], old)
+    engine.undo_signal[i], engine.undo_size[i], engine.undo_threshold[i] = (
+        win.signal[variable],
+        old.size,
+        old.threshold,
+    )
     for j in range(old.size):
         engine.undo_source[i, j], engine.undo_weight[i, j] = old.source[j], old.weight[j]
-
-
-@kernel
-def _recall(engine: Engine, i: int) -> None:
-    old = engine.old
-    old.size, old.threshold = engine.undo_size[i], engine.undo_threshold[i]
+    engine.undos += 1
+    old.size, old.threshold = win.fanin_count[new], win.threshold[new]
     for j in range(old.size):
-        old.source[j], old.weight[j] = engine.undo_source[i, j], engine.undo_weight[i, j]
+        old.source[j], old.weight[j] = (
+            win.signal[win.source[win.start[new] + j]],
+            win.weight[win.start[new] + j],
+        )
+    define(work, win.signal[variable], old)
 
 
 @kernel
-def _reexpress(engine: Engine, work: Work, fitter: Fitter, move: int, target: int, victim: int) -> bool:
-    """Look for a new definition that does not read the victim. If one is proved, it is in `found`."""
-    win, settings = engine.win, engine.settings
+def _undo(engine: Engine, work: Work) -> None:
+    old = engine.old
+    for i in range(engine.undos - 1, -1, -1):
+        old.size, old.threshold = engine.undo_size[i], engine.undo_threshold[i]
+        for j in range(old.size):
+            old.source[j], old.weight[j] = engine.undo_source[i, j], engine.undo_weight[i, j]
+        define(work, engine.undo_signal[i], old)
+
+
+@kernel
+def _reexpress(
+    engine: Engine, work: Work, fitter: Fitter, move: int, target: int, victim: int, partner: int
+) -> bool:
+    """Give the target a new, proved definition that does not read the victim, nor need the partner to."""
+    win, settings, sample = engine.win, engine.settings, engine.sample
     gather(win, work, target, victim, settings.window, settings.affected)
+    win.partner = NONE if partner == NONE else work.local[partner]
     close_window(win, work.local)
-    variables = _choose_candidates(engine, work, fitter, move, victim)
-    start_patterns(engine.sample, win, work.level)
-    if not _search(engine, fitter, move, variables):
+    if partner != NONE and win.is_root[TARGET]:
         return False
-    for i in range(engine.found.size):
-        engine.found.source[i] = win.signal[engine.found.source[i]]
+    start_patterns(sample, win, work.level)
+    if partner != NONE and not _unwire(engine, victim):
+        return False
+    if not _search(engine, fitter, move, _choose_candidates(engine, work, fitter, move, victim)):
+        return False
+    if partner != NONE:
+        _redefine(engine, work, win.partner)
+    _redefine(engine, work, TARGET)
     return True
+
+
+@kernel
+def _unwire(engine: Engine, victim: int) -> bool:
+    """Find a way for the partner to drop the victim that the target could make up for on the first rows."""
+    win, sample, offset = engine.win, engine.sample, roll(engine.dice, 4)
+    for _ in range(engine.settings.blocks):
+        add_random_block(sample, win, engine.dice)
+    for i in range(4):
+        way = (i + offset) % 4
+        unwire_partner(win, victim, way & 1, (way >> 1) * (1 - 2 * (way & 1)))
+        sample.impossible = 0
+        for first in range(0, sample.rows, BLOCK):
+            if not sample.impossible:
+                find_targets(sample, win, first)
+        if not sample.impossible and _is_within_limits(engine, twin(win, win.partner)):
+            return True
+    return False
+
+
+@kernel
+def _is_within_limits(engine: Engine, variable: int) -> bool:
+    win = engine.win
+    for edge in range(win.start[variable], win.start[variable] + win.fanin_count[variable]):
+        if abs(win.weight[edge]) > engine.settings.max_weight:
+            return False
+    return abs(win.threshold[variable]) <= WIDEST * engine.settings.max_weight
 
 
 @kernel
@@ -188,7 +273,7 @@ def _choose_candidates(engine: Engine, work: Work, fitter: Fitter, move: int, vi
         if (
             not win.below[variable]
             or work.role[signal] < FIXED
-            or signal == victim
+            or (signal == victim and move != PUSH)
             or work.level[signal] >= latest
         ):
             continue
@@ -200,7 +285,11 @@ def _choose_candidates(engine: Engine, work: Work, fitter: Fitter, move: int, vi
             if work.level[signal] >= on_time:
                 cost *= 2
             if move == SHAKE and variable < own:
-                cost *= x[4]
+                cost *= x[4] if roll(engine.dice, win.fanin_count[TARGET]) < x[6] else x[7]
+            if move != SHAKE and variable < win.core:
+                cost *= x[5]
+            if variable >= win.core and uniform(engine.dice) < x[8]:
+                continue
         lp.signal[variables], lp.cost[variables] = variable, cost
         variables += 1
     return variables
@@ -212,14 +301,14 @@ def _search(engine: Engine, fitter: Fitter, move: int, variables: int) -> bool:
     win, settings, sample, found = engine.win, engine.settings, engine.sample, engine.found
     rows = Rows(sample.bits[:], sample.target[:])
     bounds = Bounds(settings.max_fanin, settings.max_weight, settings.cost, settings.pivots, settings.bans)
-    for _ in range(settings.blocks):
+    while sample.rows < settings.blocks * BLOCK:
         add_random_block(sample, win, engine.dice)
     restart(fitter.lp, variables)
     engine.stats[16] += 1
     engine.stats[21] += variables
     for _ in range(settings.rounds):
         engine.stats[17] += 1
-        if not fit(fitter, variables, rows, sample.rows, bounds, found):
+        if sample.impossible or not fit(fitter, variables, rows, sample.rows, bounds, found):
             return False
         if not _is_welcome(engine, move):
             return False

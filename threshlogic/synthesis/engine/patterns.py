@@ -13,6 +13,7 @@ from threshlogic.logic.bits import Bits
 from threshlogic.logic.table import DONT_CARE
 from threshlogic.synthesis.engine.chance import Dice, roll
 from threshlogic.synthesis.engine.window import LEAF, MAX_VARIABLES, ONE, TARGET, Window, twin
+from threshlogic.synthesis.engine.work import NONE
 
 BLOCK = 32
 MAX_ROWS = 32 * BLOCK
@@ -21,19 +22,21 @@ NOISE = 1 << 12
 
 class Patterns(Record):
     rows: int = 0
+    impossible: int = 0  # whether, on some row, neither value of the target will do
     leaves: int = 0
     neurons: int = 0
     leaf: Integers = zeros(MAX_VARIABLES)
     neuron: Integers = zeros(MAX_VARIABLES)  # in topological order, twins aside
     sums: Integers = zeros(BLOCK, dtype=np.int32)
     noise: Bits = zeros(NOISE + BLOCK, dtype=np.uint8)  # random bits, which the caller fills once
+    wrong: Bits = zeros(2, BLOCK, dtype=np.uint8)
     target: Bits = zeros(MAX_ROWS, dtype=np.uint8)  # 0, 1 or DONT_CARE
     bits: Bits = zeros(MAX_VARIABLES, MAX_ROWS + BLOCK, dtype=np.uint8)
 
 
 @kernel
 def start_patterns(sample: Patterns, win: Window, level: Integers) -> None:
-    sample.rows = sample.leaves = sample.neurons = 0
+    sample.rows = sample.impossible = sample.leaves = sample.neurons = 0
     for variable in range(win.first_twin - 1, ONE, -1):
         if win.fanin_count[variable] == LEAF:
             sample.leaf[sample.leaves] = variable
@@ -79,37 +82,47 @@ def add_neighbours(sample: Patterns, win: Window, values: Integers, dice: Dice) 
 
 @kernel
 def _finish_block(sample: Patterns, win: Window) -> None:
-    """Simulate the new block, then again with the target flipped, to see on which rows that shows."""
     first = sample.rows
     for i in range(sample.neurons):
-        _simulate(sample, win, sample.neuron[i])
-    ones, old, new = (
-        sample.bits[ONE, first:],
-        sample.bits[TARGET, first:],
-        sample.bits[win.first_twin, first:],
-    )
-    target = sample.target[first:]
+        _simulate(sample, win, sample.neuron[i], first)
+    ones = sample.bits[ONE, first:]
     for row in range(BLOCK):
-        ones[row], new[row], target[row] = 1, 1 - old[row], DONT_CARE
-    for variable in range(TARGET, TARGET + 1 + win.affected):
-        if variable != TARGET:
-            _simulate(sample, win, twin(win, variable))
-        if win.is_root[variable]:
-            before, after = sample.bits[variable, first:], sample.bits[twin(win, variable), first:]
-            for row in range(BLOCK):
-                target[row] = old[row] if before[row] != after[row] else target[row]
+        ones[row] = 1
+    find_targets(sample, win, first)
     sample.rows += BLOCK
 
 
 @kernel
-def _simulate(sample: Patterns, win: Window, variable: int) -> None:
+def find_targets(sample: Patterns, win: Window, first: int) -> None:
+    """Try both values of the target on a block, to see which of them leave every root as it was."""
+    old, new, target = sample.bits[TARGET, first:], sample.bits[win.first_twin, first:], sample.target[first:]
+    for flip in range(2):
+        wrong = sample.wrong[flip]
+        for row in range(BLOCK):
+            new[row], wrong[row] = old[row] ^ flip, 0
+        for variable in range(TARGET, TARGET + 1 + win.affected if flip or win.partner != NONE else 0):
+            if variable != TARGET:
+                _simulate(sample, win, twin(win, variable), first)
+            if win.is_root[variable]:
+                before, after = sample.bits[variable, first:], sample.bits[twin(win, variable), first:]
+                for row in range(BLOCK):
+                    wrong[row] |= before[row] ^ after[row]
+    kept, flipped, impossible = sample.wrong[0], sample.wrong[1], 0
+    for row in range(BLOCK):
+        target[row] = old[row] ^ kept[row] if kept[row] | flipped[row] else DONT_CARE
+        impossible |= kept[row] & flipped[row]
+    sample.impossible |= int(impossible)
+
+
+@kernel
+def _simulate(sample: Patterns, win: Window, variable: int, first: int) -> None:
     sums, start = sample.sums, win.start[variable]
     for row in range(BLOCK):
         sums[row] = -win.threshold[variable]
     for edge in range(start, start + win.fanin_count[variable]):
-        weight, bits = win.weight[edge], sample.bits[win.source[edge], sample.rows :]
+        weight, bits = win.weight[edge], sample.bits[win.source[edge], first:]
         for row in range(BLOCK):
             sums[row] += weight * bits[row]
-    bits = sample.bits[variable, sample.rows :]
+    bits = sample.bits[variable, first:]
     for row in range(BLOCK):
         bits[row] = sums[row] >= 0

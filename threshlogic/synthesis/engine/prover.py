@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from threshlogic.evidence.steps.flat import Integers
-from threshlogic.evidence.steps.replay import CHANGE, END
+from threshlogic.evidence.steps.replay import CHANGE, END, KEEP
 from threshlogic.kernels import Record, kernel, zeros
 from threshlogic.synthesis.engine.chance import Dice, roll
 from threshlogic.synthesis.engine.window import LEAF, MAX_EDGES, MAX_VARIABLES, TARGET, Window, twin
@@ -65,9 +65,10 @@ def prove(sat: Prover, win: Window, log: Log, dice: Dice, conflicts: int) -> int
     _write_change(win, log)
     sat.conflicts_left = conflicts
     first = roll(dice, 2)
-    for old in (first, 1 - first):
-        if outcome == PROVED:
-            outcome = _prove_flip_harmless(sat, win, log, dice, old)
+    for changed in (win.partner, TARGET):
+        for old in (first, 1 - first):
+            if outcome == PROVED and changed != NONE:
+                outcome = _prove_flip_harmless(sat, win, log, dice, 2 * changed + old)
     write(log, END)
     if outcome == PROVED and log.length > LOG_SIZE:
         outcome = UNDECIDED
@@ -78,39 +79,45 @@ def prove(sat: Prover, win: Window, log: Log, dice: Dice, conflicts: int) -> int
 
 @kernel
 def _write_change(win: Window, log: Log) -> None:
-    start, count = win.start[win.first_twin], win.fanin_count[win.first_twin]
-    for word in (CHANGE, win.signal[TARGET], count, win.threshold[win.first_twin]):
-        write(log, word)
-    for edge in range(start, start + count):
-        write(log, win.signal[win.source[edge]])
-        write(log, win.weight[edge])
-    write(log, win.affected)
-    for variable in range(TARGET + 1, TARGET + 1 + win.affected):
+    write(log, CHANGE)
+    write(log, 1 + win.affected)
+    for variable in range(TARGET, TARGET + 1 + win.affected):
         write(log, win.signal[variable])
+        if variable == TARGET or variable == win.partner:
+            new = twin(win, variable)
+            write(log, win.fanin_count[new])
+            write(log, win.threshold[new])
+            for edge in range(win.start[new], win.start[new] + win.fanin_count[new]):
+                write(log, win.signal[win.source[edge]])
+                write(log, win.weight[edge])
+        else:
+            write(log, KEEP)
 
 
 @kernel
-def _prove_flip_harmless(sat: Prover, win: Window, log: Log, dice: Dice, old: int) -> int:
-    """Show that the target never flips from `old`, or else that no root flips when it does."""
-    for root in range(TARGET, TARGET + 1 + win.affected):
-        for old_root in range(2):
-            if old_root == old if root == TARGET else win.is_root[root] != 0:
-                before = log.length
-                outcome = _refute(sat, win, log, dice, old, root, old_root)
-                if root == TARGET and outcome == REFUTED and not win.is_root[TARGET]:
-                    log.length = before
-                elif root == TARGET or outcome != PROVED:
-                    return outcome
+def _prove_flip_harmless(sat: Prover, win: Window, log: Log, dice: Dice, flip: int) -> int:
+    """Show that a changed neuron never flips from a literal, or else that no root flips when it does."""
+    before, changed = log.length, flip >> 1
+    outcome = _refute(sat, win, log, dice, flip, flip)
+    if outcome != REFUTED or win.is_root[changed]:
+        return outcome
+    log.length = before
+    for root_flip in range(2 * changed + 2, 2 * (TARGET + 1 + win.affected)):
+        if win.is_root[root_flip >> 1]:
+            outcome = _refute(sat, win, log, dice, flip, root_flip)
+            if outcome != PROVED:
+                return outcome
     return PROVED
 
 
 @kernel
-def _refute(sat: Prover, win: Window, log: Log, dice: Dice, old: int, root: int, old_root: int) -> int:
-    """Try to refute one goal: that the target flips from `old` and the root from `old_root`."""
-    for word in (win.signal[root], old, old_root):
-        write(log, word)
-    _load(sat, win, dice, root)
-    for variable, value in ((TARGET, old), (root, old_root)):
+def _refute(sat: Prover, win: Window, log: Log, dice: Dice, flip: int, root_flip: int) -> int:
+    """Try to refute one goal: that two literals hold before the change, and neither after it."""
+    _load(sat, win, dice, flip >> 1, root_flip >> 1)
+    for literal in (flip, root_flip):
+        variable, value = literal >> 1, literal & 1
+        write(log, win.signal[variable])
+        write(log, value)
         if sat.value[variable] == UNSET:
             _assign(sat, win, variable, value, NO_REASON)
             _assign(sat, win, twin(win, variable), 1 - value, NO_REASON)
@@ -140,14 +147,14 @@ def _refute(sat: Prover, win: Window, log: Log, dice: Dice, old: int, root: int,
 
 
 @kernel
-def _load(sat: Prover, win: Window, dice: Dice, root: int) -> None:
-    """Start afresh on the variables that the target, the root and their twins depend on."""
+def _load(sat: Prover, win: Window, dice: Dice, changed: int, root: int) -> None:
+    """Start afresh on the variables that two neurons and their twins depend on."""
     sat.active = sat.assigned = sat.propagated = sat.logged = sat.depth = sat.clauses = 0
     sat.bump = 1.0
     for variable in range(win.size):
         sat.value[variable], sat.seen[variable], sat.first_use[variable] = UNSET, 0, NONE
         sat.activity[variable] = 0.0
-    for variable in (TARGET, win.first_twin, root, twin(win, root)):
+    for variable in (changed, twin(win, changed), root, twin(win, root)):
         _activate(sat, variable, 1.0)
     done = 0
     while done < sat.active:

@@ -38,6 +38,8 @@ class Window(Record):
     edges: int = 0
     first_twin: int = 0  # the target's twin; that of variable TARGET + i is i further on
     affected: int = 0  # the affected neurons are the variables after TARGET
+    partner: int = 0  # an affected neuron that gets a new definition too, or NONE
+    core: int = 0  # the fan-ins of the target and of the victim end here
     signal: Integers = zeros(MAX_VARIABLES)
     is_root: Integers = zeros(MAX_AFFECTED + 2)
     below: Integers = zeros(MAX_VARIABLES)  # whether it is known not to depend on the target
@@ -50,7 +52,7 @@ class Window(Record):
 
 @kernel
 def open_window(win: Window, local: Integers, target: int) -> None:
-    win.size, win.edges, win.affected = 1, 0, 0
+    win.size, win.edges, win.affected, win.partner = 1, 0, 0, NONE
     win.fanin_count[ONE] = LEAF
     include(win, local, target, 0)
     win.is_root[TARGET] = 1
@@ -134,14 +136,37 @@ def define_twin(win: Window, definition: Definition) -> None:
 
 
 @kernel
+def unwire_partner(win: Window, victim: int, constant: int, slope: int) -> None:
+    """Propose that the partner reads `constant + slope * target` where it now reads the victim."""
+    new, old = twin(win, win.partner), win.start[win.partner]
+    freed, end, kept = 0, old + win.fanin_count[win.partner], win.start[new]
+    for edge in range(old, end):
+        if win.signal[win.source[edge]] == victim:
+            freed = int(win.weight[edge])
+    for edge in range(old, end):
+        source = win.source[edge]
+        weight = win.weight[edge] + (slope * freed if source == TARGET else 0)
+        if weight and win.signal[source] != victim:
+            win.source[kept] = twin(win, source) if source <= TARGET + win.affected else source
+            win.weight[kept] = weight
+            kept += 1
+    win.fanin_count[new], win.threshold[new] = (
+        kept - win.start[new],
+        win.threshold[win.partner] - constant * freed,
+    )
+
+
+@kernel
 def gather(win: Window, work: Work, target: int, victim: int, most: int, most_affected: int) -> None:
     """Fill a window of about `most` variables, nearest first. The victim's fan-ins count as near."""
     net, local = work.net, work.local
     open_window(win, local, target)
     _gather_affected(win, work, most_affected)
     expand(win, local, net, TARGET, MAX_VARIABLES)
-    if victim != NONE:
-        expand(win, local, net, local[victim], 2 * WIDEST + MAX_AFFECTED + 2)
+    if victim != NONE and work.level[victim] and (local[victim] == NONE or win.below[local[victim]]):
+        below = 1 if work.level[victim] <= work.level[target] else 0
+        expand(win, local, net, include(win, local, victim, below), 2 * WIDEST + MAX_AFFECTED + 2)
+    win.core = win.size
     for variable in range(TARGET + 1, TARGET + 1 + win.affected):
         expand(win, local, net, variable, MAX_VARIABLES)
     most = max(most, min(win.size + 8, MAX_VARIABLES - MAX_AFFECTED - 1))
