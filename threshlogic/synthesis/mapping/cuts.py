@@ -1,0 +1,288 @@
+"""List a few good cuts of each neuron (Mishchenko et al., "Priority Cuts", 2007).
+
+A *cut* is a set of at most eight signals, its *leaves*, that decide a neuron's value. The cuts of
+a two-input neuron are unions of a cut of each fan-in. A wider neuron has only its own fan-ins as a
+cut, so it stays as it is unless its readers absorb it.
+
+Candidates are ranked by arrival time and by *area flow*, the neurons of a cone with shared ones
+split among their readers. Each starts with the rank that one neuron would have, and gets a truth
+table and a match only when that rank is the best left. Cuts with no match are kept too, since a
+reader's function of the same leaves may have one.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from threshlogic.evidence.steps.flat import OPAQUE, Arrays, Integers
+from threshlogic.kernels import Record, kernel, zeros
+from threshlogic.synthesis.engine.fit import Fitter
+from threshlogic.synthesis.mapping.matches import NO_MATCH, SINGLE, Matcher, find_match, lag_of
+from threshlogic.synthesis.mapping.tables import (
+    VARIABLES,
+    Table,
+    bit_count,
+    both,
+    choice,
+    constant,
+    either,
+    literal,
+    moved,
+    read,
+    store,
+    value_at,
+)
+from threshlogic.threshold.simplex import Floats
+
+OWN = 1  # a signal's first cut is the signal itself, and the next is its own fan-ins
+MAX_CUTS = 32
+BY_ARRIVAL, BY_FLOW = range(2)
+_MAX_CANDIDATES = MAX_CUTS * MAX_CUTS
+_NO_TABLE = -1  # as a recipe: a neuron that is too wide for a truth table
+_UNTRIED = -2
+_NEVER = 1e30
+
+
+class Cuts(NamedTuple):
+    first: Integers  # (signals + 1,) signal s owns the cuts first[s]:first[s + 1]
+    start: Integers  # (cuts + 1,) cut c owns the leaves start[c]:start[c + 1]
+    leaf: NDArray[np.int32]  # (leaves,) in rising order within a cut
+    lag: NDArray[np.int8]  # (leaves,) see `lag_of`
+    table: Integers  # (cuts, 4)
+    recipe: NDArray[np.int8]  # (cuts,)
+    area: NDArray[np.int8]  # (cuts,) how many neurons the match takes; 0 if there is none
+
+
+class Estimates(NamedTuple):
+    arrival: Integers  # (signals,)
+    flow: Floats  # (signals,) each reader's share
+    readers: Floats  # (signals,) how many are expected, at least 1
+
+
+class Lister(Record):
+    """The candidates of one neuron."""
+
+    max_leaves: int = 0
+    use_groups: int = 0
+    keep: Integers = zeros(2)  # how many cuts to keep by each rank
+    count: int = 0
+    tried: int = 0
+    size: Integers = zeros(_MAX_CANDIDATES)
+    leaf: Integers = zeros(_MAX_CANDIDATES, VARIABLES)
+    parent: Integers = zeros(_MAX_CANDIDATES, 2)
+    rank: Floats = zeros(2, _MAX_CANDIDATES, dtype=np.float64)
+    table: Integers = zeros(_MAX_CANDIDATES, 4)
+    recipe: Integers = zeros(_MAX_CANDIDATES)
+    area: Integers = zeros(_MAX_CANDIDATES)
+    lag: Integers = zeros(_MAX_CANDIDATES, VARIABLES)
+    signature: Integers = zeros(_MAX_CANDIDATES)
+    history: Integers = zeros(_MAX_CANDIDATES)  # the candidates tried so far
+    parent_signature: Integers = zeros(MAX_CUTS)
+    matcher: Matcher = Matcher()
+    x: Floats = zeros(8, dtype=np.float64)
+
+
+@kernel
+def list_cuts(
+    lister: Lister, fitter: Fitter, net: Arrays, cuts: Cuts, guess: Estimates, low: int, high: int
+) -> None:
+    """Go on with the signals from `low` to before `high`."""
+    for signal in range(low, high):
+        cuts.first[signal + 1] = cuts.first[signal]
+        cuts.leaf[cuts.start[_open_cut(cuts, signal, 1, literal(0, 1), NO_MATCH, 0)]] = signal
+        if net.fanin_count[signal]:
+            _add_own_cut(net, cuts, signal)
+            if net.fanin_count[signal] <= 2 and net.threshold[signal] < OPAQUE:
+                _gather(lister, cuts, guess, cuts.first[signal] + OWN)
+                _select(lister, fitter, cuts, guess, signal)
+            _estimate(cuts, guess, signal)
+
+
+@kernel
+def _open_cut(cuts: Cuts, signal: int, size: int, f: Table, recipe: int, area: int) -> int:
+    cut: int = cuts.first[signal + 1]
+    cuts.first[signal + 1], cuts.start[cut + 1] = cut + 1, cuts.start[cut] + size
+    cuts.recipe[cut], cuts.area[cut] = recipe, area
+    store(cuts.table, cut, f)
+    return cut
+
+
+@kernel
+def _add_own_cut(net: Arrays, cuts: Cuts, signal: int) -> None:
+    """The neuron's fan-ins must be in rising order."""
+    start, count, f = net.start[signal], net.fanin_count[signal], constant(0)
+    has_table = count <= VARIABLES and net.threshold[signal] < OPAQUE
+    for row in range(1 << count if has_table else 0):
+        total, product = 0, constant(1)
+        for i in range(count):
+            total += net.weight[start + i] * (row >> i & 1)
+            product = both(product, literal(i, row >> i & 1))
+        if total >= net.threshold[signal]:
+            f = either(f, product)
+    at = cuts.start[_open_cut(cuts, signal, count, f, SINGLE if has_table else _NO_TABLE, 1)]
+    for i in range(count):
+        cuts.leaf[at + i], cuts.lag[at + i] = net.source[start + i], 1
+
+
+@kernel
+def _signature(cuts: Cuts, cut: int) -> int:
+    """A bit for each leaf, some of them the same."""
+    bits = 0
+    for at in range(cuts.start[cut], cuts.start[cut + 1]):
+        bits |= 1 << int(cuts.leaf[at]) % 61
+    return bits
+
+
+@kernel
+def _gather(lister: Lister, cuts: Cuts, guess: Estimates, own: int) -> None:
+    """Make a candidate of each small enough union, other than the neuron's own fan-ins."""
+    a, b = cuts.leaf[cuts.start[own]], cuts.leaf[cuts.start[own + 1] - 1]
+    low, high = cuts.first[b], cuts.first[b + 1]
+    for right in range(low, high):
+        lister.parent_signature[right - low] = _signature(cuts, right)
+    lister.count = lister.tried = 0
+    for left in range(cuts.first[a], cuts.first[a + 1]):
+        bits = _signature(cuts, left)
+        for right in range(low, high):
+            signature = bits | lister.parent_signature[right - low]
+            if (
+                bit_count(signature) <= lister.max_leaves
+                and (a != b or left == right)
+                and (left != cuts.first[a] or right != low)
+                and min(cuts.recipe[left], cuts.recipe[right]) != _NO_TABLE
+                and _merge(lister, cuts.start, cuts.leaf, left, right)
+            ):
+                new = lister.count
+                lister.parent[new, 0], lister.parent[new, 1] = left, right
+                lister.signature[new], lister.recipe[new], lister.area[new] = signature, _UNTRIED, 1
+                _rank(lister, guess.arrival, guess.flow, new)
+                lister.count += 1
+
+
+@kernel
+def _merge(lister: Lister, start: Integers, leaf: NDArray[np.int32], left: int, right: int) -> bool:
+    i, j, i_end, j_end, size = start[left], start[right], start[left + 1], start[right + 1], 0
+    while i < i_end or j < j_end:
+        if size == lister.max_leaves:
+            return False
+        a, b = int(leaf[i]) if i < i_end else 1 << 40, int(leaf[j]) if j < j_end else 1 << 40
+        lister.leaf[lister.count, size], lister.lag[lister.count, size] = min(a, b), 1
+        i, j, size = i + (a <= b), j + (b <= a), size + 1
+    lister.size[lister.count] = size
+    return True
+
+
+@kernel
+def _rank(lister: Lister, arrivals: Integers, flows: Floats, candidate: int) -> None:
+    arrival, flow, size = 0, float(lister.area[candidate] or lister.x[2]), lister.size[candidate]
+    for i in range(size):
+        leaf, lag = lister.leaf[candidate, i], lister.lag[candidate, i]
+        if lag:
+            arrival, flow = max(arrival, arrivals[leaf] + lag), flow + flows[leaf]
+    lister.rank[BY_FLOW, candidate] = flow + lister.x[0] * size
+    late = arrival + (0.0 if lister.area[candidate] else lister.x[3])
+    lister.rank[BY_ARRIVAL, candidate] = 1e6 * late + flow + lister.x[1] * size
+
+
+@kernel
+def _select(lister: Lister, fitter: Fitter, cuts: Cuts, guess: Estimates, signal: int) -> None:
+    for order in range(2):
+        kept = 0
+        while kept < lister.keep[order]:
+            best, least = 0, _NEVER
+            for candidate in range(lister.count):
+                if lister.rank[order, candidate] < least:
+                    best, least = candidate, lister.rank[order, candidate]
+            if least == _NEVER:
+                return
+            if lister.recipe[best] != _UNTRIED:
+                _keep(lister, cuts, signal, best)
+                kept += 1
+            elif not _is_needless(lister, best):
+                _try(lister, fitter, cuts, guess, cuts.first[signal] + OWN, best)
+                continue
+            lister.rank[BY_ARRIVAL, best] = lister.rank[BY_FLOW, best] = _NEVER
+
+
+@kernel
+def _is_needless(lister: Lister, candidate: int) -> bool:
+    """Whether the same leaves have been tried, or one neuron does with a part of them."""
+    size = lister.size[candidate]
+    for other in lister.history[: lister.tried]:
+        if not lister.signature[other] & ~lister.signature[candidate] and (
+            lister.recipe[other] == SINGLE or lister.size[other] == size
+        ):
+            shared = 0
+            for i in range(size):
+                if shared < lister.size[other] and lister.leaf[other, shared] == lister.leaf[candidate, i]:
+                    shared += 1
+            if shared == lister.size[other]:
+                return True
+    return False
+
+
+@kernel
+def _try(lister: Lister, fitter: Fitter, cuts: Cuts, guess: Estimates, own: int, candidate: int) -> None:
+    """Find a candidate's function, its match and its true ranks."""
+    gate, size, matcher = read(cuts.table, own), lister.size[candidate], lister.matcher
+    a, b = _stretched(lister, cuts, candidate, 0), _stretched(lister, cuts, candidate, 1)
+    f = choice(
+        b,
+        choice(a, constant(value_at(gate, 3)), constant(value_at(gate, 2))),
+        choice(a, constant(value_at(gate, 1)), constant(value_at(gate, 0))),
+    )
+    for i in range(size):
+        matcher.arrival[i] = guess.arrival[lister.leaf[candidate, i]]
+    find_match(matcher, fitter, f, size, lister.use_groups != 0)
+    store(lister.table, candidate, f)
+    lister.recipe[candidate], lister.area[candidate] = matcher.recipe, matcher.area
+    for i in range(size):
+        lister.lag[candidate, i] = lag_of(matcher.direct, matcher.indirect, i)
+    lister.history[lister.tried] = candidate
+    lister.tried += 1
+    _rank(lister, guess.arrival, guess.flow, candidate)
+
+
+@kernel
+def _stretched(lister: Lister, cuts: Cuts, candidate: int, side: int) -> Table:
+    """A parent's function, over the candidate's leaves."""
+    cut, new = lister.parent[candidate, side], lister.size[candidate] - 1
+    f, start = read(cuts.table, cut), cuts.start[cut]
+    for old in range(cuts.start[cut + 1] - start - 1, -1, -1):
+        while lister.leaf[candidate, new] != cuts.leaf[start + old]:
+            new -= 1
+        if new != old:
+            f = moved(f, old, new)
+    return f
+
+
+@kernel
+def _keep(lister: Lister, cuts: Cuts, signal: int, candidate: int) -> None:
+    size, f = lister.size[candidate], read(lister.table, candidate)
+    at = cuts.start[_open_cut(cuts, signal, size, f, lister.recipe[candidate], lister.area[candidate])]
+    for i in range(size):
+        cuts.leaf[at + i], cuts.lag[at + i] = lister.leaf[candidate, i], lister.lag[candidate, i]
+
+
+@kernel
+def arrival_and_flow(cuts: Cuts, guess: Estimates, cut: int) -> tuple[int, float]:
+    arrival, flow = 1, float(cuts.area[cut])
+    for at in range(cuts.start[cut], cuts.start[cut + 1]):
+        if cuts.lag[at]:
+            arrival = max(arrival, guess.arrival[cuts.leaf[at]] + cuts.lag[at])
+            flow += guess.flow[cuts.leaf[at]]
+    return arrival, flow
+
+
+@kernel
+def _estimate(cuts: Cuts, guess: Estimates, signal: int) -> None:
+    """Note the earliest arrival and the least flow of any match."""
+    earliest, least = 1 << 40, _NEVER
+    for cut in range(cuts.first[signal], cuts.first[signal + 1]):
+        if cuts.area[cut]:
+            arrival, flow = arrival_and_flow(cuts, guess, cut)
+            earliest, least = min(earliest, arrival), min(least, flow)
+    guess.arrival[signal], guess.flow[signal] = earliest, least / guess.readers[signal]

@@ -1,0 +1,154 @@
+"""Threshold-aware mapping: replace cones of small gates by the neurons that compute them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from threshlogic.evidence.steps.flat import Arrays, Flat, Integers
+from threshlogic.network.neuron import Neuron
+from threshlogic.synthesis.draft import Draft
+from threshlogic.synthesis.engine.fit import new_fitter
+from threshlogic.synthesis.mapping.cover import ANY_TIME, EXACT, FLOW, Cover, choose_cuts
+from threshlogic.synthesis.mapping.cuts import OWN, Cuts, Estimates, Lister, list_cuts
+from threshlogic.synthesis.mapping.tables import VARIABLES
+from threshlogic.synthesis.mapping.weights import ROWS
+from threshlogic.synthesis.mapping.writing import Rows, write_neurons
+from threshlogic.synthesis.rewriting import rewritten_packed
+
+_STRIDE = 2048  # the kernel returns after this many signals, so that a deadline is noticed
+_HEAVIEST = 255  # eight inputs never need more
+X = [0.05, 1.0, 2.0, 0.5, 0, 0, 0, 0]
+
+
+class Breadth(NamedTuple):
+    """How many cuts each neuron keeps by each rank, and whether they may take two levels."""
+
+    by_arrival: int
+    by_flow: int
+    use_groups: bool
+
+
+FOR_AREA = Breadth(0, 6, False)
+
+
+def mapped(draft: Draft) -> Draft:
+    """With cones replaced by single neurons within the limits on fan-in and weight. Depth may change."""
+    mapping = Mapping(draft, FOR_AREA)
+    mapping.choose(ANY_TIME, (FLOW, FLOW, EXACT, EXACT))
+    return mapping.applied()
+
+
+class Mapping:
+    """The cuts of a draft, and a choice among them. Past the deadline, no more cuts are listed."""
+
+    def __init__(self, draft: Draft, breadth: Breadth) -> None:
+        flat, job, count = draft.flat, draft.job, draft.flat.signal_count
+        self.draft, self.net = draft, _with_sorted_fanins(flat)
+        self.lister, self.fitter = Lister.new(for_compiled=job.use_numba), new_fitter(VARIABLES + 1, ROWS)
+        lister, scales = self.lister, self.lister.matcher.scales
+        scales.max_fanin = min(job.limits.max_fanin or VARIABLES, VARIABLES)
+        scales.max_weight = min(job.limits.max_weight or _HEAVIEST, _HEAVIEST)
+        lister.max_leaves = min(VARIABLES, scales.max_fanin * (2 if breadth.use_groups else 1))
+        lister.keep[:], lister.use_groups = breadth[:2], breadth.use_groups
+        lister.x[:] = X
+        self.cuts = _room_for_cuts(flat, breadth.by_arrival + breadth.by_flow)
+        readers = np.bincount(np.concatenate([self.net.source, flat.sinks]), minlength=count)
+        self.guess = Estimates(np.zeros(count, np.int64), np.zeros(count), np.maximum(readers, 1.0))
+        for low in range(0, count, _STRIDE):
+            if job.deadline.passed:
+                lister.keep[:] = 0
+            job.kernel(list_cuts)(
+                lister, self.fitter, self.net, self.cuts, self.guess, low, min(count, low + _STRIDE)
+            )
+        self.cover = Cover(
+            cut=self.cuts.first[:-1].copy(),
+            uses=np.zeros(count, np.int64),
+            required=np.full(count, ANY_TIME),
+            queue=np.zeros((2, count + 1), np.int64),
+            sinks=flat.sinks,
+            due=np.zeros_like(flat.sinks),
+        )
+
+    @property
+    def depth(self) -> int:
+        """That of the present choice, or before any choice the least possible."""
+        return int(self.guess.arrival[self.cover.sinks].max(initial=0))
+
+    def choose(self, depth: int, goals: tuple[int, ...]) -> None:
+        self.cover.due[:] = depth
+        for goal in goals:
+            self.draft.job.kernel(choose_cuts)(self.cuts, self.guess, self.cover, goal)
+
+    def rows(self, signals: Integers) -> Rows:
+        """The neurons of some signals' chosen cuts."""
+        cut = self.cover.cut[signals]
+        count = int(self.cuts.area[cut].sum(dtype=np.int64))
+        source, weight = np.zeros((2, count, VARIABLES), np.int64)
+        rows = Rows(
+            signals, cut, np.zeros((len(cut), VARIABLES), np.int64), source, weight, np.zeros(count, np.int64)
+        )
+        scratch = np.zeros((2, len(self.cover.cut)), np.int64)
+        self.draft.job.kernel(write_neurons)(
+            self.lister.matcher, self.fitter, self.net, self.cuts, rows, scratch
+        )
+        return rows
+
+    def applied(self) -> Draft:
+        if self.draft.job.deadline.passed:
+            return self.draft
+        changed = (self.cover.uses > 0) & (self.cover.cut > self.cuts.first[:-1] + OWN)
+        rows = self.rows(np.flatnonzero(changed)[::-1].copy())
+        helpers = _share_helpers(rows, self.draft.flat.signal_count)
+        return rewritten_packed(self.draft, _packed(rows), helpers)
+
+
+def _with_sorted_fanins(flat: Flat) -> Arrays:
+    net = flat.arrays
+    owner = np.repeat(np.arange(flat.signal_count), net.fanin_count)
+    order = np.argsort(owner * flat.signal_count + net.source, kind="stable")
+    return net._replace(source=net.source[order], weight=net.weight[order])
+
+
+def _room_for_cuts(flat: Flat, kept: int) -> Cuts:
+    count = flat.signal_count * (kept + 2)
+    leaves = flat.signal_count * (kept * VARIABLES + 1) + len(flat.arrays.source)
+    return Cuts(
+        first=np.zeros(flat.signal_count + 1, np.int64),
+        start=np.zeros(count + 1, np.int64),
+        leaf=np.zeros(leaves, np.int32),
+        lag=np.zeros(leaves, np.int8),
+        table=np.zeros((count, 4), np.int64),
+        recipe=np.zeros(count, np.int8),
+        area=np.zeros(count, np.int8),
+    )
+
+
+def neuron_of(sources: list[int], weights: list[int], threshold: int) -> Neuron:
+    """A row as a neuron."""
+    count = VARIABLES - weights.count(0)
+    return Neuron(tuple(sources[:count]), tuple(weights[:count]), threshold)
+
+
+def _share_helpers(rows: Rows, first: int) -> list[Neuron]:
+    """The distinct helpers, to be numbered from `first`. The tops are changed to read those."""
+    tops, number = len(rows.signal), dict[Neuron, int]()
+    helpers = map(
+        neuron_of, *(column[tops:].tolist() for column in (rows.source, rows.weight, rows.threshold))
+    )
+    shared = np.array([number.setdefault(helper, first + len(number)) for helper in helpers], np.int64)
+    is_helper = rows.source >= first
+    rows.source[is_helper] = shared[rows.source[is_helper] - first]
+    return list(number)
+
+
+def _packed(rows: Rows) -> Integers:
+    """The tops as `rewritten_packed` takes them."""
+    tops = len(rows.signal)
+    terms = np.stack([rows.source[:tops], rows.weight[:tops]], axis=2).reshape(tops, 2 * VARIABLES)
+    fanins, leaves = np.count_nonzero(terms, axis=1) // 2, np.count_nonzero(rows.leaf, axis=1)
+    words = np.column_stack([rows.signal, fanins, rows.threshold[:tops], terms, leaves, rows.leaf])
+    wanted = words != 0
+    wanted[:, :3] = wanted[:, 3 + 2 * VARIABLES] = True
+    return words[wanted]
