@@ -1,4 +1,4 @@
-"""Evidence that one neuron can or cannot compute an output, and its check in exact integers.
+"""Evidence that no neuron, or none within some limits, computes an output; and its check in exact integers.
 
 Everything rests on one fact. A neuron has `w . x >= t` on a true row and `w . x <= t - 1` on a
 false row, so any sum of such rows is an inequality that its weights obey. Rows are bit strings.
@@ -6,16 +6,22 @@ false row, so any sum of such rows is an inequality that its weights obey. Rows 
 
 from __future__ import annotations
 
+import json
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from threshlogic.errors import InputError, ProofError
-from threshlogic.evidence.formula import Clause, Formula
+from threshlogic.evidence.claims import Claim, WeightsFormula
+from threshlogic.evidence.folder import Item, ProofWriter, read_specification, read_text
+from threshlogic.evidence.formula import Clause, Formula, clause_lines, read_clauses
+from threshlogic.evidence.pacing import Pace
+from threshlogic.evidence.rup import check_refutation
 from threshlogic.logic.bits import Bits
 from threshlogic.network.specification import Specification
 
@@ -74,19 +80,6 @@ class Pair(NamedTuple):
     false_row: str
 
 
-class Claim(NamedTuple):
-    """No neuron within these limits computes the output. None is no limit."""
-
-    max_weight: int | None = None
-    max_fanin: int | None = None
-    max_weight_sum: int | None = None
-
-    def __str__(self) -> str:
-        names = "weights", "fan-in", "weight sum"
-        limits = [f"{name} at most {most}" for name, most in zip(names, self) if most is not None]
-        return " with ".join(filter(None, ("no neuron", " and ".join(limits))))
-
-
 class Split(NamedTuple):
     """Two cases: a variable is at most `at`, or it is more. The last variable is the threshold."""
 
@@ -105,20 +98,21 @@ class Exclusion(NamedTuple):
 
 
 class Refutation(NamedTuple):
-    """A claim proved by SAT: the lemmas refute the `weights_formula` of these rows."""
+    """A claim proved by SAT: the lemmas refute the `WeightsFormula` of these rows."""
 
     claim: Claim
-    true_rows: tuple[str, ...]
-    false_rows: tuple[str, ...]
+    support: tuple[int, ...]
+    rows: Mapping[str, int]  # each row's value, in the formula's order
     lemmas: Sequence[Clause]
 
+    def formula(self) -> Formula:
+        weights = WeightsFormula(self.claim, self.support)
+        for row, value in self.rows.items():
+            weights.require(row, value)
+        return weights.formula
 
-def complete_weight(inputs: int) -> int:
-    """A weight that no neuron of so many inputs needs to exceed: (n + 1)^((n + 1) / 2) / 2^n.
 
-    The bound is due to Muroga, Toda and Takasu (1961).
-    """
-    return math.isqrt((inputs + 1) ** (inputs + 1)) >> inputs
+Proof = Witness | Exclusion | Refutation
 
 
 def column_sums(counts: Mapping[str, int], width: int) -> list[int]:
@@ -130,7 +124,7 @@ def _bits(rows: Sequence[str], width: int) -> Bits:
     for row in rows:
         if len(row) != width or row.strip("01"):
             raise ProofError(f"expected a row of {width} bits, got {row[:80]!r}")
-    return np.frombuffer("".join(rows).encode(), np.uint8).reshape(len(rows), width) & 1
+    return np.frombuffer("".join(rows).encode(), np.uint8).reshape(len(rows), width) - np.uint8(ord("0"))
 
 
 def _check_rows(specification: Specification, output: int, true: Iterable[str], false: Iterable[str]) -> None:
@@ -213,34 +207,67 @@ def _rules_out(coefficients: list[int], least: int, ranges: list[Range], claim: 
     return total < least
 
 
-class WeightsFormula:
-    """CNF that says "some neuron within a claim's limits is right on the rows required so far".
+def check_by_sat(
+    specification: Specification, output: int, refutation: Refutation, pace: Pace | None = None
+) -> None:
+    rows = refutation.rows
+    _check_rows(specification, output, [r for r in rows if rows[r]], [r for r in rows if not rows[r]])
+    ones = {position for row in rows for position, bit in enumerate(row) if bit == "1"}
+    if not ones <= set(refutation.support):
+        raise ProofError("the formula must have a weight for each input that is 1 on some row")
+    check_refutation(refutation.formula().clauses, refutation.lemmas, pace)
 
-    Each weight, and last the threshold, is a two's-complement number. With no limit on weights they
-    get the `complete_weight`. An input outside the support is taken to be 0 on every row.
-    """
 
-    def __init__(self, claim: Claim, support: Sequence[int]) -> None:
-        self.formula = formula = Formula()
-        self.support = support
-        cap = complete_weight(min(len(support), claim.max_fanin or len(support)))
-        cap = cap if claim.max_weight is None else min(cap, claim.max_weight)
-        self.numbers = [self._number(most) for most in [cap] * len(support) + [cap * len(support) + 1]]
-        if claim.max_fanin is not None:
-            used = [formula.at_least(list(bits), [1] * len(bits), 1) for bits in self.numbers[:-1]]
-            formula.add(-formula.at_least(used, [1] * len(used), claim.max_fanin + 1))
+def check(specification: Specification, output: int, proof: Proof, pace: Pace | None = None) -> str:
+    """Raise `ProofError`, or say what is proved."""
+    name = specification.outputs[output]
+    if isinstance(proof, Witness):
+        check_witness(specification, output, proof)
+        return f"{Claim()} computes {name}, by a witness of {proof.size} rows a side"
+    if isinstance(proof, Exclusion):
+        check_exclusion(specification, output, proof)
+        return f"{proof.claim} computes {name}, by sums of rows"
+    check_by_sat(specification, output, proof, pace)
+    return f"{proof.claim} computes {name}, by a DRAT proof"
 
-    def _number(self, most: int) -> dict[int, int]:
-        """The variables of a number from -most to most, each with its place value."""
-        places = [*(1 << bit for bit in range(most.bit_length())), -1 << most.bit_length()]
-        bits = [self.formula.variable() for _ in places]
-        self.formula.add(self.formula.at_least(bits, places, -most))
-        self.formula.add(-self.formula.at_least(bits, places, most + 1))
-        return dict(zip(bits, places))
 
-    def require(self, row: str, value: int) -> None:
-        terms = {bit: -place for bit, place in self.numbers[-1].items()}
-        for position, number in zip(self.support, self.numbers):
-            terms |= number if row[position] == "1" else {}
-        fires = self.formula.at_least(list(terms), list(terms.values()), 0)
-        self.formula.add(fires if value else -fires)
+def store(writer: ProofWriter, source: Item, output: int, proof: Proof) -> None:
+    """Add a proof to a folder. `source` is what `add_specification` returned."""
+    fields: Item
+    if isinstance(proof, Witness):
+        fields = {"witness": vars(proof)}
+    elif isinstance(proof, Exclusion):
+        steps = [step if isinstance(step, Split) else vars(step) for step in proof.steps]
+        cases = json.dumps({"pairs": proof.pairs, "steps": steps})
+        fields = {"claim": proof.claim._asdict(), "cases": writer.add_file("cases.json", cases)}
+    else:
+        dimacs = proof.formula().dimacs([f"unsatisfiable if {proof.claim} computes output {output}"])
+        fields = {"claim": proof.claim._asdict(), "support": proof.support, "rows": dict(proof.rows)}
+        fields["cnf"] = writer.add_file("no-neuron.cnf", dimacs)
+        fields["drat"] = writer.add_file("no-neuron.drat", clause_lines([*proof.lemmas, ()]))
+    writer.add_item("separability", source=source, output=output, **fields)
+
+
+def recheck(item: Item, folder: Path) -> str:
+    """Check what `store` wrote."""
+    specification = read_specification(folder, item["source"])
+    if specification.is_sequential:
+        raise ProofError("separability is not defined for a network with delays")
+    return check(specification, item["output"], _stored_proof(item, folder))
+
+
+def _stored_proof(item: Item, folder: Path) -> Proof:
+    if "witness" in item:
+        return Witness(**item["witness"])
+    claim = Claim(**item["claim"])
+    if not all(most is None or type(most) is int for most in claim):
+        raise ProofError("a claim's limits must be whole numbers")
+    if "cases" in item:
+        cases = json.loads(read_text(folder, item["cases"]))
+        steps = [RowSum(**step) if isinstance(step, dict) else Split(*step) for step in cases["steps"]]
+        return Exclusion(claim, tuple(Pair(*pair) for pair in cases["pairs"]), tuple(steps))
+    clauses, lemmas = (read_clauses(read_text(folder, item[file])) for file in ("cnf", "drat"))
+    refutation = Refutation(claim, tuple(item["support"]), item["rows"], lemmas)
+    if clauses != [list(clause) for clause in refutation.formula().clauses]:
+        raise ProofError(f"{item['cnf']} is not the formula of the claim")
+    return refutation

@@ -14,7 +14,8 @@ from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
-from threshlogic.evidence.separability import Claim, Exclusion, RowSum, Split, Witness, complete_weight
+from threshlogic.evidence.claims import Claim, complete_weight
+from threshlogic.evidence.separability import Exclusion, RowSum, Split, Witness
 from threshlogic.network.limits import Limits
 from threshlogic.threshold.effort import Effort, Spent
 from threshlogic.threshold.exact import BOUND, Combination, Constraint, Vertex, jittered, on_variable
@@ -60,23 +61,25 @@ class Relaxation:
     def settle(self, vertex: Vertex, ranges: Ranges, most: int | None, effort: Effort) -> Combination | None:
         """Pivot until nothing is violated, or return why no point in the ranges costs `most` or less."""
         while most is None or vertex.cost <= most * self.unit * vertex.denominator:
-            broken = _outside(vertex, ranges) or vertex.crossed_kink()
-            broken = broken or self.problem.violated(vertex.point, vertex.denominator, effort)
-            if broken is None:
+            broken = [*_outside(vertex, ranges), *vertex.crossed_kinks()]
+            if row := self.problem.violated(
+                vertex.point, vertex.denominator, effort, known_only=bool(broken)
+            ):
+                broken.append(row)
+            if not broken:
                 return None
             effort.spend(vertex.pivot_work)
-            if contradiction := vertex.enter(broken):
+            if contradiction := vertex.enter(max(broken, key=vertex.shortfall)):
                 return contradiction
         return vertex.reasons()
 
 
-def _outside(vertex: Vertex, ranges: Ranges) -> Constraint | None:
+def _outside(vertex: Vertex, ranges: Ranges) -> Iterator[Constraint]:
     for j, (z, (least, greatest)) in enumerate(zip(vertex.point, ranges)):
         if z // vertex.denominator < least:
-            return on_variable(len(ranges), j, 1, int(least))
+            yield on_variable(len(ranges), j, 1, int(least))
         if -(-z // vertex.denominator) > greatest:
-            return on_variable(len(ranges), j, -1, -int(greatest))
-    return None
+            yield on_variable(len(ranges), j, -1, -int(greatest))
 
 
 def _row_sum(problem: Problem, combination: Combination) -> RowSum:

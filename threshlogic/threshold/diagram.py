@@ -167,7 +167,12 @@ class Diagram:
         return row
 
 
-def input_order(network: Network) -> list[int]:
+def input_orders(network: Network) -> list[tuple[int, ...]]:
+    """Orders of the inputs that are worth trying."""
+    return list(dict.fromkeys([_walk(network), tuple(range(len(network.inputs)))]))
+
+
+def _walk(network: Network) -> tuple[int, ...]:
     """The inputs as a walk from the output meets them, heavy and shallow fan-ins first."""
     first, depth = network.first_neuron, levels(network)
     seen: dict[int, None] = {}
@@ -176,7 +181,7 @@ def input_order(network: Network) -> list[int]:
         signal = pending.pop()
         if signal not in seen and signal >= first:
             fanins, weights, _ = network.neurons[signal - first]
-            ranked = sorted(zip(fanins, weights), key=lambda term: (-abs(term[1]), depth[term[0]]))
-            pending += [fanin for fanin, _ in reversed(ranked)]
+            ranked = sorted((-abs(w), depth[fanin], fanin) for fanin, w in zip(fanins, weights))
+            pending += [fanin for *_, fanin in reversed(ranked)]
         seen[signal] = None
-    return [signal - FIRST_INPUT for signal in seen if FIRST_INPUT <= signal < first]
+    return tuple(signal - FIRST_INPUT for signal in seen if FIRST_INPUT <= signal < first)

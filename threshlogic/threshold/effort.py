@@ -6,6 +6,8 @@ import math
 
 from threshlogic.budget import Deadline
 
+UNITS_PER_SECOND = 10_000  # roughly
+
 
 class Spent(Exception):
     """The work or the time ran out. It never leaves this package, where it becomes "unknown"."""

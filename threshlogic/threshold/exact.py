@@ -14,6 +14,7 @@ from __future__ import annotations
 import copy
 import random
 from collections.abc import Sequence
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,10 +53,12 @@ def on_variable(size: int, variable: int, sign: int, least: int, row: int = BOUN
 def jittered(costs: Sequence[int], largest_total: int) -> tuple[list[int], int]:
     """Costs scaled up and slightly raised, so that pivots do not tie; and the most that 1 became.
 
-    The rise is too small to change the order of two integer totals up to `largest_total`.
+    The rise is too small to change the order of two integer totals up to `largest_total`. The last
+    cost does not rise, so a threshold wins a tie against a weight.
     """
     rng, scale = random.Random(0), _JITTER * (largest_total + 1)
-    return [cost * scale + rng.randrange(_JITTER) for cost in costs], scale + _JITTER
+    rises = [*(rng.randrange(1, _JITTER) for _ in costs[1:]), 0]
+    return [cost * scale + rise for cost, rise in zip(costs, rises)], scale + _JITTER
 
 
 class Vertex:
@@ -92,12 +95,15 @@ class Vertex:
         """The constraints whose sum proves `cost`."""
         return [(count, tight) for count, tight in zip(self._multipliers, self.tight) if count]
 
-    def crossed_kink(self) -> Constraint | None:
-        """The kink of a variable on the wrong side of zero, to be entered before any other constraint."""
-        for j, sign in self._signs.items():
-            if sign * self.point[j] < 0:
-                return on_variable(len(self.point), j, sign, 0, KINK)
-        return None
+    def crossed_kinks(self) -> list[Constraint]:
+        """The kinks of variables on the wrong side of zero. They are entered like other constraints."""
+        crossed = [(j, sign) for j, sign in self._signs.items() if sign * self.point[j] < 0]
+        return [on_variable(len(self.point), j, sign, 0, KINK) for j, sign in crossed]
+
+    def shortfall(self, constraint: Constraint) -> int:
+        """How far the point is from meeting a constraint, times the denominator."""
+        reached: int = sum(map(mul, constraint.coefficients.tolist(), self.point))
+        return constraint.least * self.denominator - reached
 
     def enter(self, constraint: Constraint) -> Combination | None:
         """Take in a violated constraint. If no point is left, return a sum that reads 0 >= 1 or more."""
@@ -142,8 +148,7 @@ class Vertex:
     def _pivot(self, constraint: Constraint, rates: list[int], slot: int, room: int) -> None:
         old, new = self.denominator, abs(rates[slot])
         column = self._inverse[:, slot] if rates[slot] > 0 else -self._inverse[:, slot]
-        reached = sum([a * z for a, z in zip(constraint.coefficients.tolist(), self.point)])
-        gap = constraint.least * old - reached
+        gap = self.shortfall(constraint)
         self.point = [(z * new + gap * move) // old for z, move in zip(self.point, column.tolist())]
         self._multipliers = [(m * new - room * rate) // old for m, rate in zip(self._multipliers, rates)]
         self._multipliers[slot] = room

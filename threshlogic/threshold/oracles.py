@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import product
 from operator import mul
 
 import numpy as np
 
-from threshlogic.evidence.formula import Formula
+from threshlogic.evidence.formula import FALSE, Formula
 from threshlogic.network.specification import Specification
 from threshlogic.solvers.encoding import encode_network
 from threshlogic.solvers.sat import Answer, Solver
-from threshlogic.threshold.diagram import Diagram, input_order
+from threshlogic.threshold.diagram import Diagram, input_orders
 from threshlogic.threshold.effort import Effort, Spent
 from threshlogic.threshold.problem import Oracle, Row
 
+CLAUSES_PER_UNIT = 30
 _CONFLICTS_PER_STEP = 2000
+_DIAGRAM_EFFORTS = 1000, 20_000
 _DESCENTS = 8
 
 
@@ -31,24 +35,29 @@ def decide(solver: Solver, effort: Effort, assumptions: Sequence[int] = ()) -> b
         effort.spend(step)
 
 
-def encode_sides(formula: Formula, function: Specification, row: Sequence[int]) -> tuple[int, int]:
+def encode_sides(formula: Formula, function: Specification, row: Row, effort: Effort) -> tuple[int, int]:
     """The literals of "this row is false" and "this row is true", for a function of one output."""
+    before = len(formula.clauses)
     value, free = (
-        encode_network(formula, network, row)[network.sinks[0]] if network else -1
+        encode_network(formula, network, row)[network.sinks[0]] if network else FALSE
         for network in (function.network, function.dont_cares)
     )
+    effort.spend((len(formula.clauses) - before) / CLAUSES_PER_UNIT)
     return formula.and_(-value, -free), formula.and_(value, -free)
 
 
 def diagram_oracle(function: Specification, effort: Effort) -> tuple[Oracle, dict[int, list[int]]] | None:
     """An oracle, and for each input a row where it may decide the output. None if the diagram is too big."""
-    try:
-        diagram = Diagram(input_order(function.network), effort)
-        value = diagram.of_network(function.network)
-        free = diagram.of_network(function.dont_cares) if function.dont_cares else 0
-        true, false = diagram.choose(free, 0, value), diagram.choose(value, 0, diagram.choose(free, 0, 1))
-    except Spent:
-        return None
+    for units, order in product(_DIAGRAM_EFFORTS, input_orders(function.network)):
+        with suppress(Spent):
+            return _diagram_oracle(function, Diagram(order, effort.part(units)))
+    return None
+
+
+def _diagram_oracle(function: Specification, diagram: Diagram) -> tuple[Oracle, dict[int, list[int]]]:
+    value = diagram.of_network(function.network)
+    free = diagram.of_network(function.dont_cares) if function.dont_cares else 0
+    true, false = diagram.choose(free, 0, value), diagram.choose(value, 0, diagram.choose(free, 0, 1))
 
     def oracle(weights: Sequence[int], least: int, most: int, effort: Effort) -> Iterator[tuple[Row, int]]:
         row = diagram.lightest_row(true, weights, effort)
@@ -65,10 +74,9 @@ def sat_oracle(function: Specification) -> Oracle:
     def oracle(weights: Sequence[int], least: int, most: int, effort: Effort) -> Iterator[tuple[Row, int]]:
         formula = Formula()
         inputs = [formula.variable() for _ in weights]
-        false, true = encode_sides(formula, function, inputs)
+        false, true = encode_sides(formula, function, inputs, effort)
         too_light = formula.and_(true, -formula.at_least(inputs, weights, least))
         formula.add(too_light, formula.and_(false, formula.at_least(inputs, weights, most + 1)))
-        effort.spend(len(formula.clauses) / 20)
         with Solver(formula.clauses) as solver:
             if not decide(solver, effort):
                 return
@@ -95,4 +103,4 @@ def _descents(function: Specification, row: Row, value: int, weights: Row, effor
             return rows.tolist()  # type: ignore[no-any-return]
         gain = np.zeros(rows.shape)
         gain[which[kept], position[kept]] = ranks[which[kept], position[kept]]
-        rows ^= flips[gain.argmax(axis=1)] * gain.any(axis=1)[:, None]
+        rows ^= flips[gain.argmax(axis=1)] * (gain.max(axis=1, keepdims=True) > 0)

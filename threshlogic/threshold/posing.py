@@ -7,6 +7,7 @@ Most functions fail this way, so it is tried first, on the table or by simulatio
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from threshlogic.logic.bits import Bits, rows_of
 from threshlogic.logic.table import DONT_CARE, CubeTable, TruthTable
@@ -18,10 +19,10 @@ from threshlogic.threshold.effort import Effort, Spent
 from threshlogic.threshold.oracles import diagram_oracle, sat_oracle
 from threshlogic.threshold.problem import Problem
 
+NO_ROW = -1
 MAX_INPUTS = 4096  # that one output reads; the simplex holds their square
 _TABLE_INPUTS = 16  # up to here, a function is listed in full
 _MOST_ROWS = 1 << 17
-_DIAGRAM_EFFORT = 40_000
 _SAMPLE_BITS = 1 << 22
 
 
@@ -69,10 +70,28 @@ def pose(function: Specification, problem: Problem, effort: Effort) -> None:
         return
     if inputs > MAX_INPUTS:
         raise Spent
-    built = diagram_oracle(function, effort.part(min(_DIAGRAM_EFFORT, effort.left / 2)))
+    built = diagram_oracle(function, effort.part(effort.left / 2))
     problem.oracle, sensitive = built or (sat_oracle(function), {})
     if sensitive:
         _try_flips(function, problem, np.array([*sensitive.values()], np.uint8), np.array([*sensitive]))
+
+
+def narrow(values: Bits, needed: NDArray[np.bool_], variable: int) -> NDArray[np.int64]:
+    """Find one input's pairs in (rows, tables) values, and clear `needed` for the rows that they imply.
+
+    Returns (2, tables) numbers: a true row that turns false as the input leaves 0, or 1; or NO_ROW.
+    """
+    tables, stride = values.shape[1], len(values) >> variable + 1
+    halves, needs = (array.reshape(-1, 2, stride, tables) for array in (values, needed))
+    found = np.full((2, tables), NO_ROW)
+    for bit in (0, 1):
+        decides = ((halves[:, bit] == 1) & (halves[:, 1 - bit] == 0)).reshape(-1, tables)
+        if (shown := decides.any(axis=0)).any():
+            high, low = np.divmod(decides.argmax(axis=0), stride)
+            found[bit, shown] = ((2 * high + bit) * stride + low)[shown]
+            needs[:, bit] &= ~(shown & (halves[:, 1 - bit] == 1))
+            needs[:, 1 - bit] &= ~(shown & (halves[:, bit] == 0))
+    return found
 
 
 def list_table(values: Bits, problem: Problem) -> bool:
@@ -80,19 +99,11 @@ def list_table(values: Bits, problem: Problem) -> bool:
     inputs = len(problem.support)
     needed = values != DONT_CARE
     for variable in range(inputs):
-        halves, needs = (array.reshape(1 << variable, 2, -1) for array in (values, needed))
-        for bit in (1, 0):
-            decides = (halves[:, bit] == 1) & (halves[:, 1 - bit] == 0)
-            if decides.any():
-                high, low = divmod(int(decides.argmax()), halves.shape[2])
-                number = (2 * high + bit) * halves.shape[2] + low
+        for number in narrow(values[:, None], needed[:, None], variable)[:, 0].tolist():
+            if number != NO_ROW:
                 problem.add_pair(variable, [number >> shift & 1 for shift in reversed(range(inputs))])
         if problem.witness:
             return True
-        if sign := problem.signs[variable]:
-            up = int(sign > 0)
-            needs[:, up] &= halves[:, 1 - up] != 1
-            needs[:, 1 - up] &= halves[:, up] != 0
     numbers = np.flatnonzero(needed)
     if len(numbers) <= _MOST_ROWS:
         problem.add_rows(rows_of(numbers, inputs), values[numbers])
@@ -119,7 +130,7 @@ def _sample_pairs(function: Specification, problem: Problem) -> None:
     _try_flips(function, problem, rows.repeat(inputs, axis=0), np.tile(np.arange(inputs), count))
 
 
-def _try_flips(function: Specification, problem: Problem, rows: Bits, variables: np.ndarray) -> None:
+def _try_flips(function: Specification, problem: Problem, rows: Bits, variables: NDArray[np.int64]) -> None:
     """Add a pair wherever flipping a row's variable changes the output."""
     both = np.stack([rows, rows])
     both[0, np.arange(len(rows)), variables], both[1, np.arange(len(rows)), variables] = 0, 1

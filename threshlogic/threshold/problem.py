@@ -11,7 +11,7 @@ from operator import mul
 
 import numpy as np
 
-from threshlogic.evidence.separability import Pair, Witness
+from threshlogic.evidence.separability import Pair, RowSum, Witness
 from threshlogic.logic.bits import Bits
 from threshlogic.threshold.effort import Effort
 from threshlogic.threshold.exact import Constraint
@@ -22,6 +22,14 @@ Oracle = Callable[[Sequence[int], int, int, Effort], Iterable[tuple[Row, int]]]
 with their values. It gives none only if there are none."""
 
 _EXACT_FLOAT_BITS = 52  # integers this small add up without rounding
+
+
+def values_of(sums: Iterable[RowSum], pairs: Iterable[Pair]) -> dict[str, int]:
+    """The value of each row that some evidence uses."""
+    rows = {row: value for pair in pairs for row, value in zip(pair, (1, 0))}
+    for each in sums:
+        rows |= dict.fromkeys(each.true_counts, 1) | dict.fromkeys(each.false_counts, 0)
+    return rows
 
 
 class Problem:
@@ -69,10 +77,12 @@ class Problem:
         slack = self._slack[: self._count] if numbers is None else self._slack[list(numbers)]
         return (slack[:, :-2] != 0).astype(np.uint8), (slack[:, -2] < 0).astype(np.uint8)
 
-    def violated(self, point: Sequence[int], denominator: int, effort: Effort) -> Constraint | None:
+    def violated(
+        self, point: Sequence[int], denominator: int, effort: Effort, known_only: bool = False
+    ) -> Constraint | None:
         """The constraint of a row that `point / denominator` breaks, if there is one."""
         found = self._worst_known([*point, denominator], effort)
-        if found is None and self.oracle:
+        if found is None and self.oracle and not known_only:
             *weights, threshold = point
             failing = list(self.oracle(weights, threshold, threshold - denominator, effort))
             if failing:

@@ -48,6 +48,7 @@ class Simplex(NamedTuple):
     sign: Integers  # (variables,) the side of zero that a basic variable is on; 0 for the others
     banned: Bits  # (variables,) set one at any time, and the next `solve` holds it at zero
     holder: Integers  # (slots,) the variable in each slot, or ROW
+    tight: Integers  # (slots + 1,) the row in each ROW slot; after those in use, the row taken in last
     tableau: Floats  # (variables, slots)
     slope: Floats  # (slots,) how the basic variables' cost moves with each slot
     pivot_row: Floats  # (slots,)
@@ -63,6 +64,7 @@ def new_simplex(variables: int, rows: int) -> Simplex:
         sign=np.zeros(variables, np.int64),
         banned=np.zeros(variables, np.uint8),
         holder=np.zeros(variables, np.int64),
+        tight=np.zeros(variables + 1, np.int64),
         tableau=np.zeros((variables, variables)),
         slope=np.zeros(variables),
         pivot_row=np.zeros(variables),
@@ -96,6 +98,7 @@ def solve(lp: Simplex, variables: int, rows: Rows, row_count: int, most_cost: fl
             row, gap = _worst_row(lp, variables, rows, row_count)
             if row == NONE:
                 return SOLVED
+            lp.tight[variables] = row
             _express_row(lp, variables, rows, row)
         entering, ratio = _ratio_test(lp, variables, gap)
         if leaving != NONE and not lp.banned[leaving] and 2 * lp.cost[leaving] <= ratio:
@@ -201,6 +204,7 @@ def _pivot(lp: Simplex, variables: int, leaving: int, slot: int, gap: float) -> 
             lp.weight[j] += gap * _eliminate(lp.tableau[j], lp.pivot_row, variables, slot)
     _eliminate(lp.slope, lp.pivot_row, variables, slot)
     lp.holder[slot] = leaving
+    lp.tight[slot] = lp.tight[variables]
     if leaving != NONE:
         lp.slope[slot] -= lp.sign[leaving] * lp.cost[leaving]
         lp.sign[leaving] = 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -26,15 +27,14 @@ class Separable(StrEnum):
 
 @dataclass(frozen=True)
 class Separation:
-    """A yes has weights. A no has a witness, an exclusion or a refutation."""
+    """A yes has weights. A no has a witness, or proofs that the limits cannot be met."""
 
     verdict: Separable
     weights: tuple[int, ...] = ()  # one for each input
     threshold: int = 0
-    minimal: bool = False  # whether no neuron within the limits is better, as the exclusions prove
+    minimal: bool = False  # whether no neuron within the limits is better, as `proofs` show
     witness: Witness | None = None  # no neuron exists, whatever the limits
-    exclusions: tuple[Exclusion, ...] = ()  # none exists within the limits, or none that is better
-    refutation: Refutation | None = None  # none exists within the limits, by SAT
+    proofs: tuple[Exclusion | Refutation, ...] = ()  # none exists within the limits, or none is better
 
 
 UNKNOWN = Separation(Separable.UNKNOWN)
@@ -73,33 +73,48 @@ def solve(
     except Spent:
         return UNKNOWN
     found = _cheapest(relaxation, limits, effort, polish)
-    return _flattest(relaxation, found, limits, effort, polish) if flattest and found.weights else found
+    if not (flattest and found.weights):
+        return found
+    return descend(
+        found,
+        largest_weight,
+        lambda cap: _cheapest(relaxation, replace(limits, max_weight=cap), effort.part(polish), polish),
+        floor=1,
+    )
 
 
 def _cheapest(relaxation: Relaxation, limits: Limits, effort: Effort, polish: float | None) -> Separation:
     search = Search(relaxation, limits)
     complete = search.run(effort, polish)
-    exclusions = (search.exclusion(),) if complete else ()
+    proofs = (search.exclusion(),) if complete else ()
     if search.best is None:
-        return Separation(Separable.NO, exclusions=exclusions) if complete else UNKNOWN
+        return Separation(Separable.NO, proofs=proofs) if complete else UNKNOWN
     weights = relaxation.problem.widened(search.best[:-1])
-    return Separation(Separable.YES, weights, search.best[-1], complete, exclusions=exclusions)
+    return Separation(Separable.YES, weights, search.best[-1], complete, proofs=proofs)
 
 
-def _flattest(
-    relaxation: Relaxation, best: Separation, limits: Limits, effort: Effort, polish: float | None
+def largest_weight(found: Separation) -> int:
+    return max(map(abs, found.weights), default=0)
+
+
+def descend(
+    best: Separation, size: Callable[[Separation], int], attempt: Callable[[int], Separation], floor: int = 0
 ) -> Separation:
-    """Bisect on the largest weight. The cheapest neuron is mostly the flattest too, so start just below."""
-    too_low, failure = 0, None
-    cap = max(map(abs, best.weights)) - 1
-    while cap > too_low:
-        found = _cheapest(relaxation, replace(limits, max_weight=cap), effort.part(polish), polish)
+    """Bisect for the least size that `attempt` can meet. `best` mostly has it, so start just below."""
+    failure, cap = None, size(best) - 1
+    while floor <= cap:
+        found = attempt(cap)
         if found.verdict is Separable.YES:
             best = found
         else:
-            too_low, failure = cap, found
-        cap = (too_low + max(map(abs, best.weights))) // 2
+            floor, failure = cap + 1, found
+        cap = (floor + size(best) - 1) // 2
     if failure is None:
         return best
     minimal = best.minimal and failure.verdict is Separable.NO
-    return replace(best, minimal=minimal, exclusions=best.exclusions + failure.exclusions)
+    return replace(best, minimal=minimal, proofs=best.proofs + failure.proofs)
+
+
+def voting_game(weights: Iterable[int], threshold: int) -> str:
+    """Text such as `[3; 2, 1, 1]`, which is also a source."""
+    return f"[{threshold}; {', '.join(map(str, weights))}]"

@@ -1,0 +1,237 @@
+"""`separable`: can one neuron compute each output?"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal, Unpack
+
+from numpy.typing import ArrayLike
+
+from threshlogic.budget import Deadline, Progress, silent
+from threshlogic.errors import InputError, ProofError
+from threshlogic.evidence import separability
+from threshlogic.evidence.folder import check_destination, write_folder
+from threshlogic.evidence.pacing import OutOfTime, Pace
+from threshlogic.evidence.separability import Proof, Witness
+from threshlogic.formats.options import ReadOptions
+from threshlogic.formats.sources import Source, load
+from threshlogic.logic.bits import as_bits
+from threshlogic.logic.names import listing
+from threshlogic.logic.table import DONT_CARE, check_table_size
+from threshlogic.network.limits import Limits
+from threshlogic.network.network import Network
+from threshlogic.network.neuron import FIRST_INPUT, Neuron
+from threshlogic.network.specification import Specification
+from threshlogic.threshold.batch import Separations, separate_tables
+from threshlogic.threshold.by_sat import refute, solve_by_sat
+from threshlogic.threshold.effort import UNITS_PER_SECOND, Effort, Spent
+from threshlogic.threshold.posing import one_output, pose
+from threshlogic.threshold.problem import Problem
+from threshlogic.threshold.single import POLISH, UNKNOWN, Separable, Separation, solve, voting_game
+from threshlogic.threshold.witnesses import shorten
+
+if TYPE_CHECKING:
+    from threshlogic.evidence.equivalence import Evidence
+
+_SOLVERS = {"lp": solve, "sat": solve_by_sat}
+_OBJECTIVES = ("weight-sum", "max-weight")
+_REFUTATION_EFFORT = 100_000
+_RECHECK_SECONDS = 10.0  # for weights that are already proved, when no proof is to be saved
+
+
+@dataclass(frozen=True)
+class OutputSeparability:
+    """The answer for one output. Weights are None unless it is yes."""
+
+    verdict: Separable
+    weights: Mapping[str, int] | None
+    threshold: int | None
+    minimal: bool  # whether the weights are proved to be the smallest
+    witness: Witness | None  # None for a no that is due to the limits alone
+    proved: tuple[str, ...]  # what the checker confirmed about neurons that do not exist
+
+    @property
+    def separable(self) -> bool | None:
+        return None if self.verdict is Separable.UNKNOWN else self.verdict is Separable.YES
+
+    @property
+    def neuron(self) -> Neuron | None:
+        """The neuron, over the signals of the inputs."""
+        if self.weights is None or self.threshold is None:
+            return None
+        terms = {signal: weight for signal, weight in enumerate(self.weights.values(), FIRST_INPUT) if weight}
+        return Neuron(tuple(terms), tuple(terms.values()), self.threshold)
+
+    @property
+    def voting_game(self) -> str | None:
+        if self.weights is None or self.threshold is None:
+            return None
+        return voting_game(self.weights.values(), self.threshold)
+
+
+@dataclass(frozen=True)
+class Separability(OutputSeparability):
+    """The answers for all outputs.
+
+    The inherited fields are those of the output that settles the verdict: the first no, else the
+    first unknown, else the first output.
+    """
+
+    output: str  # the name of that output
+    inputs: tuple[str, ...]
+    outputs: Mapping[str, OutputSeparability]
+    notes: tuple[str, ...]
+
+    @property
+    def network(self) -> Network:
+        """A neuron for each output that has one."""
+        return _network(self.inputs, self.outputs)
+
+
+def separable(
+    source: Source,
+    *,
+    max_weight: int | None = None,
+    max_fanin: int | None = None,
+    objective: Literal["weight-sum", "max-weight"] = "weight-sum",
+    method: Literal["lp", "sat"] = "lp",
+    time_limit: float | None = None,
+    proof: str | os.PathLike[str] | None = None,
+    progress: Progress = silent,
+    **options: Unpack[ReadOptions],
+) -> Separability:
+    """Find the smallest weights with which one neuron computes each output, or prove that none do.
+
+    `proof` names a folder in which to save the evidence for `check`.
+    """
+    for name, value, choices in (("objective", objective, _OBJECTIVES), ("method", method, tuple(_SOLVERS))):
+        if value not in choices:
+            raise InputError(f"{name} must be {' or '.join(choices)}, got {value!r}")
+    job = _Job(Limits(max_fanin, max_weight), objective, method, Deadline(time_limit), proof is not None)
+    if proof is not None:
+        check_destination(proof)
+    specification = load(source, **options)
+    if specification.is_sequential:
+        raise InputError("a neuron has no memory, and this source has delays; --cut-latches makes them ports")
+    if not specification.outputs:
+        raise InputError("the source has no outputs")
+    answers, proofs = {}, []
+    for output, name in enumerate(specification.outputs):
+        progress(f"separating {name}", output / len(specification.outputs))
+        answers[name], held = _recheck(specification, output, job.decide(specification, output), job.deadline)
+        proofs += [(output, each) for each in held]
+    equivalence, notes = job.recheck_neurons(specification, answers)
+    if proof is not None and (proofs or equivalence):
+        _save(proof, specification, proofs, equivalence)
+    elif proof is not None:
+        notes += ("no proof was saved, since none was found",)
+    rank = [Separable.NO, Separable.UNKNOWN, Separable.YES].index
+    first = min(answers, key=lambda name: rank(answers[name].verdict))
+    return Separability(
+        **vars(answers[first]), output=first, inputs=specification.inputs, outputs=answers, notes=notes
+    )
+
+
+def separable_batch(tables: ArrayLike, *, progress: Progress = silent) -> Separations:
+    """Decide each row of a (tables, 2^inputs) array of 0, 1 and `DONT_CARE`, with least weight sums."""
+    values = as_bits(tables, "the tables' values", DONT_CARE)
+    if values.ndim != 2 or values.shape[1].bit_count() != 1:
+        raise InputError(f"expected an array of shape (tables, 2^inputs), got {values.shape}")
+    check_table_size(values.shape[1].bit_length() - 1)
+    return separate_tables(values, progress)
+
+
+@dataclass(frozen=True)
+class _Job:
+    limits: Limits
+    objective: str
+    method: str
+    deadline: Deadline
+    saving: bool
+
+    def decide(self, specification: Specification, output: int) -> Separation:
+        function, support = one_output(specification, output)
+        problem, effort = Problem(len(specification.inputs), support), Effort(self.deadline)
+        try:
+            pose(function, problem, effort)
+        except Spent:
+            return UNKNOWN
+        polish = self._polish(len(specification.outputs) - output)
+        found = _SOLVERS[self.method](problem, self.limits, effort, polish, self.objective == "max-weight")
+        if found.verdict is not Separable.NO:
+            return found
+        if self.method == "sat":  # SAT has decided; a witness explains why
+            found = replace(found, witness=solve(problem, Limits(), effort, polish=0).witness)
+        if found.witness:
+            found = replace(found, witness=shorten(function, problem, found.witness, effort))
+        if self.saving and self.method != "sat" and self.limits != Limits():
+            found = refute(problem, self.limits, found, effort.part(_REFUTATION_EFFORT))
+        return found
+
+    def _polish(self, outputs_left: int) -> float:
+        """With a time limit, an output may spend about half of its share on smaller weights."""
+        seconds = self.deadline.remaining
+        return POLISH if seconds == float("inf") else UNITS_PER_SECOND * seconds / outputs_left / 2
+
+    def recheck_neurons(
+        self, specification: Specification, answers: Mapping[str, OutputSeparability]
+    ) -> tuple[Evidence | None, tuple[str, ...]]:
+        """Have the equivalence checker confirm the weights. Returns its evidence, or a note."""
+        network = _network(specification.inputs, answers)
+        if not network.outputs:
+            return None, ()
+        from threshlogic.api.verify import verify
+
+        seconds = min(self.deadline.remaining + 1, float("inf") if self.saving else _RECHECK_SECONDS)
+        result = verify(load(specification, outputs=list(network.outputs)), network, time_limit=seconds)
+        if result.verdict == "different":
+            raise ProofError(
+                f"the weights found are wrong on {result.counterexample}; please report this bug"
+            )
+        if result.verdict == "unknown":
+            return None, (
+                f"the weights of {listing(network.outputs)} are proved, but their recheck ran out of time",
+            )
+        return result.evidence, ()
+
+
+def _recheck(
+    specification: Specification, output: int, found: Separation, deadline: Deadline
+) -> tuple[OutputSeparability, list[Proof]]:
+    """The answer, as far as the checker confirms it in time, and the proofs that it confirmed."""
+    proofs: list[Proof] = [*filter(None, [found.witness]), *found.proofs]
+    proved = []
+    with suppress(OutOfTime):
+        for each in proofs:
+            proved.append(separability.check(specification, output, each, Pace(deadline)))
+    if found.verdict is Separable.YES:
+        weights = dict(zip(specification.inputs, found.weights))
+        minimal = found.minimal and len(proved) == len(proofs)
+        answer = OutputSeparability(found.verdict, weights, found.threshold, minimal, None, tuple(proved))
+    else:
+        verdict = Separable.NO if proved else Separable.UNKNOWN
+        answer = OutputSeparability(verdict, None, None, False, found.witness, tuple(proved))
+    return answer, proofs[: len(proved)]
+
+
+def _network(inputs: tuple[str, ...], answers: Mapping[str, OutputSeparability]) -> Network:
+    neurons = {name: neuron for name, answer in answers.items() if (neuron := answer.neuron)}
+    signals = {name: signal for signal, name in enumerate(neurons, FIRST_INPUT + len(inputs))}
+    return Network(inputs, neurons.values(), signals)
+
+
+def _save(
+    folder: str | os.PathLike[str],
+    specification: Specification,
+    proofs: list[tuple[int, Proof]],
+    equivalence: Evidence | None,
+) -> None:
+    with write_folder(folder) as writer:
+        if equivalence:
+            equivalence.store(writer)
+        source = writer.add_specification("source", specification)
+        for output, each in proofs:
+            separability.store(writer, source, output, each)
