@@ -59,13 +59,6 @@ def spell(
     return Spelling(signals, outputs, _ENCODED if encode else _CREDIT)
 
 
-def spell_each(names: list[str], forbidden: str) -> tuple[list[str], str]:
-    """The names and the comment, for a format in which names need not differ."""
-    if not re.search(forbidden, "".join(names)):
-        return names, _CREDIT
-    return [re.sub(f"%|{forbidden}", _percent, name) for name in names], _ENCODED
-
-
 def _percent(match: re.Match[str]) -> str:
     return "".join(f"%{byte:02X}" for byte in match[0].encode(errors="surrogatepass"))
 

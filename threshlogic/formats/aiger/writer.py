@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from threshlogic.formats.spelling import spell_each
+from threshlogic.formats.spelling import spell
 from threshlogic.network.gates import lower
 from threshlogic.network.network import Network
+from threshlogic.network.neuron import FIRST_INPUT
 from threshlogic.network.specification import Specification
 
 
@@ -76,9 +77,14 @@ def _deltas(graph: _Graph) -> bytes:
 
 
 def _symbols(specification: Specification) -> bytes:
+    """ABC refuses an output with the name of an input or a latch, unless it reads just that."""
     network = specification.network
-    kinds = {"i": network.inputs, "l": [delay.name for delay in network.delays], "o": network.outputs}
-    keys = [f"{kind}{index}" for kind, names in kinds.items() for index in range(len(names))]
-    names, comment = spell_each([name for names in kinds.values() for name in names], r"[\x00-\x1f]")
-    symbols = [f"{key} {name}" for key, name in zip(keys, names)] if specification.named else []
-    return "\n".join([*symbols, "c", comment, ""]).encode()
+    names, outputs, comment = spell(network, r"[\x00-\x1f]", sharing=range(FIRST_INPUT, network.signal_count))
+    first_delay = FIRST_INPUT + len(network.inputs)
+    kinds = {
+        "i": names[FIRST_INPUT:first_delay],
+        "l": names[first_delay : network.first_neuron],
+        "o": outputs,
+    }
+    symbols = [f"{kind}{index} {name}" for kind, group in kinds.items() for index, name in enumerate(group)]
+    return "\n".join([*symbols * specification.named, "c", comment, ""]).encode()

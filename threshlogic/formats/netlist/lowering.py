@@ -6,6 +6,7 @@ or latch are dropped. Every other gate keeps its name.
 
 from __future__ import annotations
 
+from threshlogic.errors import InputError
 from threshlogic.formats.direct import initial_value
 from threshlogic.formats.netlist.hierarchy import flatten
 from threshlogic.formats.netlist.model import ONE, UNDEFINED, ZERO, Gate, Model, is_named
@@ -54,7 +55,9 @@ def _add_gates(model: Model, builder: Builder, literal: dict[str, int]) -> None:
         try:
             operands = [literal[fanin] for fanin in gate.reads]
         except KeyError as error:
-            raise model.error(gate.line, f"nothing drives {error.args[0]}") from None
+            if len(gate.reads) == 1:  # Yosys leaves such buffers about; only reading one is a fault
+                continue
+            raise _undriven(model, error.args[0], error.args[0], gate.line) from None
         result = _masked(builder, gate, operands) if _UNKNOWN in operands else gate.make(builder, operands)
         if result > 1 and is_named(net):
             builder.neuron((result,), (1,), 1, label=net)
@@ -69,9 +72,17 @@ def _masked(builder: Builder, gate: Gate, operands: list[int]) -> int:
     return on if on == off else _UNKNOWN
 
 
+def _undriven(model: Model, net: str, what: str, line: int) -> InputError:
+    """The error for a net with no value, which may come through buffers from the one at fault."""
+    while net in model.gates:
+        [net], _, line = model.gates[net]
+        what = net
+    return model.error(line, f"nothing drives {what}")
+
+
 def _defined(model: Model, literal: dict[str, int], net: str, what: str, line: int) -> int:
     if net not in literal:
-        raise model.error(line, f"nothing drives {what}")
+        raise _undriven(model, net, what, line)
     if literal[net] == _UNKNOWN:
         cause = f"{what} depends on an undefined value ($undef, x or z)"
         raise model.error(line, f"{cause}; --missing 0 or --missing 1 settles it")

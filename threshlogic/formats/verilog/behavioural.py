@@ -30,7 +30,7 @@ design = libyosys.Design()
 for command in sys.argv[1:]:
     libyosys.run_pass(command, design)
 """
-_UNDEFINED = re.compile(r"'[sS]?[bodhBODH]?\s*+[0-9a-fA-F_?]*+[xzXZ]|`include")
+_UNDEFINED = re.compile(r"'[sS]?[bodhBODH]?\s*+[0-9a-fA-F_?]*+[xzXZ]|`include|\b(?:buf|not)if[01]\b")
 
 
 def synthesise(text: str, origin: str, options: ReadOptions, reason: str) -> Specification:
@@ -50,9 +50,12 @@ def synthesise(text: str, origin: str, options: ReadOptions, reason: str) -> Spe
     if top is None and roots and len(names := roots[1].split()) > 1:
         raise InputError(f"{origin}: any of {listing(names)} could be the top module; choose one with --top")
     try:
-        return blif.read(netlist, origin, options)
+        specification = blif.read(netlist, origin, options)
     except InputError as error:  # its line is one of the BLIF, which the user never sees
         raise InputError(re.sub(rf"^{re.escape(origin)}:\d+", lambda _: origin, str(error))) from None
+    for name in sorted({*specification.inputs} & {*specification.outputs}):
+        raise InputError(f"{origin}: {name} is an inout port, which a network cannot have")
+    return specification
 
 
 def _script(source: Path, result: Path, top: str | None, origin: str, has_undefined: bool) -> list[str]:
@@ -63,12 +66,12 @@ def _script(source: Path, result: Path, top: str | None, origin: str, has_undefi
         f"hierarchy -check -top {top}" if top else "hierarchy -check -auto-top",
         "proc -norom",
         "flatten",
-        "memory_collect",
-        "memory_map",
         "check -assert",
         "opt_muxtree",
         # Yosys puts x on branches that cannot be taken. If the source has no x, all are of that kind.
         "opt_expr -keepdc" if has_undefined else "opt_expr -keepdc -mux_undef",
+        "memory_collect",
+        "memory_map",
         "techmap",
         "opt_clean",
         f'write_blif "{result}"',
@@ -95,7 +98,8 @@ def _run(script: list[str], source: Path, origin: str) -> str:
 
 
 def _complaint(log: str, origin: str) -> str:
-    if "'check -assert'" in log:
-        return f"{origin}: " + listing(re.findall(r"Warning: (.*(?:\n {4}.*)*)", log), 3)
+    problem = re.search(r"Warning: (.*(?:\n {4}.*){0,4})", log.rpartition("Executing CHECK pass")[2])
+    if problem and "'check -assert'" in log:
+        return f"{origin}: " + " ".join(problem[1].replace("\\", "").split())
     errors = [row.replace("ERROR: ", "") for row in log.splitlines() if "ERROR: " in row]
     return errors[0] if errors else f"{origin}: Yosys stopped without saying why"

@@ -1,0 +1,78 @@
+import json
+
+import pytest
+from helpers import run
+
+ADDER = "carry = maj(a, b, c); sum = a ^ b ^ c"
+
+
+@pytest.mark.parametrize("extension", ["json", "th", "blif", "aig", "v", "npz", "csv", "tsv", "pla", "md"])
+def test_convert_keeps_the_function(extension, tmp_path):
+    target = tmp_path / f"adder.{extension}"
+    assert json.loads(run("convert", ADDER, "-o", target, "--json").stdout)["bytes"] == target.stat().st_size
+    assert run("table", target, "--json").stdout == run("table", ADDER, "--json").stdout
+
+
+def test_convert_pipes():
+    blif = run("convert", "expr", "a & ~b", "--to", "blif").stdout
+    assert json.loads(run("table", "-", "--json", stdin=blif).stdout)["outputs"] == {"f": "0010"}
+
+
+def test_convert_says_what_is_lost():
+    table = "a,f\n0,1\n1,-\n"
+    assert "don't-cares" in run("convert", "-", "--to", "th", stdin=table).stderr
+    assert "don't-cares" not in run("convert", "-", "--to", "blif", stdin=table).stderr
+
+
+def test_info_of_a_network_and_of_a_table():
+    assert run("info", "2*a + b - c >= 2").stdout.splitlines() == [
+        "3 inputs: a, b, c",
+        "1 output: f",
+        "1 neuron, depth 1, 3 wires, weight sum 6, max fan-in 3, max weight 2",
+    ]
+    assert json.loads(run("info", "a & b", "--json").stdout)["neurons"] == 1
+    table = json.loads(run("info", "0xE8", "--json").stdout)
+    assert (table["kind"], table["rows"], table["ones"], table["dont_cares"]) == ("table", 8, [4], False)
+
+
+@pytest.mark.parametrize(
+    "rows", [["110", "001"], ["1,1,0", "0 0 1"], [*"110001"], ["c=0,a=1,b=1", "a=0", "b=F", "c=true"]]
+)
+def test_simulate_rows_on_the_command_line(rows):
+    assert run("simulate", ADDER, *rows).stdout == "a b c | carry sum\n1 1 0 | 1     0\n0 0 1 | 0     1\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "110\n\n# a comment\n001",
+        "\ufeffMy rows\r\nc;b;a;note\r\n0;1;1;x\r\n;;;\r\nTRUE;0;0;y\r\n",
+        "| a | b | c |\n|---|---|---|\n| 1 | 1 | 0 |\n| 0 | 0 | 1 |\n",
+        "a b c | carry sum\n1 1 0 | 1     0\n0 0 1 | 0     1\n",
+    ],
+)
+def test_simulate_rows_from_a_file(text):
+    result = json.loads(run("simulate", ADDER, "--rows", "-", "--json", stdin=text.encode()).stdout)
+    assert result == {"inputs": [*"abc"], "rows": ["110", "001"], "outputs": {"carry": "10", "sum": "01"}}
+
+
+def test_simulate_shows_dont_cares():
+    assert run("simulate", "-", "1", stdin="a,f\n0,1\n1,-\n").stdout == "a | f\n1 | -\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["simulate", ADDER, "10"], "row 1: expected 3 bits, for a, b, c"),
+        (["simulate", ADDER, "101", "1x1"], "row 2: b must be 0 or 1"),
+        (["simulate", ADDER, "a=1", "b=1"], "no value for input c"),
+        (["simulate", ADDER, "a=1,b=1,c=1,d=1"], "no input is named d"),
+        (["simulate", ADDER, "a=1,a=0,b=1,c=1"], "each input once"),
+        (["simulate", ADDER], "--rows FILE"),
+        (["convert", ADDER], "-o FILE"),
+        (["info", "a", "b"], "in quotes"),
+    ],
+)
+def test_bad_usage(arguments, message):
+    result = run(*arguments)
+    assert (result.exit_code, message in result.stderr) == (2, True), result.stderr
