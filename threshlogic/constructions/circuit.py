@@ -20,6 +20,10 @@ class Circuit(Extended):
     def level(self, literal: int) -> int:
         return self.levels[literal >> 1]
 
+    def fanins(self, signal: int) -> list[int]:
+        gate = self.gate(signal)
+        return [literal >> 1 for literal in gate.literals] if gate else []
+
     def add(self, block: Block) -> range:
         start = max([self.levels[literal >> 1] for literal in block.literals], default=0)
         self.levels += range(start + block.width, start, -1)
@@ -39,7 +43,7 @@ class Circuit(Extended):
         while stack:
             if (signal := stack.pop()) >= self.old_count and signal not in found:
                 found.add(signal)
-                stack += [x >> 1 for x in gate.literals] if (gate := self.gate(signal)) else []
+                stack += self.fanins(signal)
         return len(found)
 
     def stage(self) -> SumStage:

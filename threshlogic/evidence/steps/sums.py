@@ -155,7 +155,7 @@ def _substituted(net: Extended, replaced: dict[int, int], sinks: Sequence[int]) 
             continue
         if signal in waiting:
             literals, weights, threshold = waiting.pop(signal)
-            if not all([literal >> 1 in made for literal in literals]):
+            if not all(literal >> 1 in made for literal in literals):
                 raise ProofError("a stage leaves a loop")
             made[signal] = builder.neuron([made[x >> 1] ^ x & 1 for x in literals], weights, threshold)
             continue
