@@ -35,10 +35,19 @@ def parse(text: str, options: ReadOptions, origin: str | None = None) -> Specifi
     if text.lstrip()[:1] == "0" and re.fullmatch(r"\s*0[xXbB]\w+\s*", text):
         return from_lines([(text.strip()[:20], text.strip())], options)
     text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if origin is not None:
+        text = _without_titles(text)
     try:
         return _specification(text, options)
     except Fault as fault:
         raise fault.placed(text, origin) from None
+
+
+def _without_titles(text: str) -> str:
+    """A file's text, less its markdown fences and any lines of plain words above its first equation."""
+    text = re.sub(r"(?m)^```\w*$", "", text)
+    title = re.match(r"(?:[-\w \t:.,;/]*+\n|#.*+\n)++(?=[ \t]*+[^=\s][^=\n]*+(?<![<>!])=(?![=>]))", text)
+    return "\n" * title[0].count("\n") + text[title.end() :] if title else text
 
 
 @dataclass

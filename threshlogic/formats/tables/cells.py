@@ -10,23 +10,30 @@ from threshlogic.logic.table import DONT_CARE
 
 EMPTY, BAR, OTHER = 3, 4, 5
 BUS = re.compile(r"(.+)\[([0-9]{1,4})(?:\.\.|:)([0-9]{1,4})\]")
+_FORMATTED_BIT = re.compile(r"[01]([.,]0+)?(e[-+]0+)?")
+_BIT_STRING = re.compile(r"\s*(?![xX][01]+\s*$)[01xX-]+\s*")
 _WORDS = {
-    0: "0 0.0 0,0 0.00 0,00 f false no off l low ⊥ falsch faux falso",
-    1: "1 1.0 1,0 1.00 1,00 t true yes on h high ⊤ wahr vrai verdadero vero",
-    DONT_CARE: "- x * ? – — − × dc '-",
+    0: "f false no off l low ⊥ falsch faux falso",
+    1: "t true yes on h high ⊤ wahr vrai verdadero vero",
+    DONT_CARE: "- x * ? – — − × dc",
     BAR: "| || : => -> → │ ‖",
 }
-_CODES = {"": EMPTY} | {word: code for code, words in _WORDS.items() for word in words.split()}
+_CODES = {"": EMPTY, "0": 0, "1": 1} | {
+    word: code for code, words in _WORDS.items() for word in words.split()
+}
 
 
 def code_of(text: str) -> int:
     """0, 1, DONT_CARE, EMPTY, BAR for a mark between inputs and outputs, or OTHER."""
-    return _CODES.get(text.strip().lower(), OTHER)
+    text = text.strip().lower()
+    if text in _CODES:
+        return _CODES[text]
+    return int(text[0]) if _FORMATTED_BIT.fullmatch(text) else OTHER
 
 
 def is_value(text: str) -> bool:
     """Whether a cell looks like a bit or a string of bits. `x1` is a name."""
-    return code_of(text) <= DONT_CARE or bool(re.fullmatch(r"\s*(?![xX][01]+\s*$)[01xX-]+\s*", text))
+    return bool(_BIT_STRING.fullmatch(text)) or code_of(text) <= DONT_CARE
 
 
 def filled(cells: Sequence[str]) -> list[str]:
@@ -36,7 +43,7 @@ def filled(cells: Sequence[str]) -> list[str]:
 def is_rule(cells: Sequence[str]) -> bool:
     """Whether a row is only a drawn line, such as `|:--|--:|` or `~~~~~`, and not a row of dashes."""
     text = "".join(cells)
-    return bool(re.fullmatch(r"[-=~_+:|*\s\u2500-\u257f]*", text)) and any(len(c.strip()) > 1 for c in cells)
+    return bool(re.fullmatch(r"[-=~_+:|*`\s\u2500-\u257f]*", text)) and any(len(c.strip()) > 1 for c in cells)
 
 
 def values_in_row(cells: Sequence[str]) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,6 +14,8 @@ from threshlogic.formats.tables.grid import Grid
 from threshlogic.formats.text import excerpt
 from threshlogic.logic.bits import Bits
 from threshlogic.logic.table import DONT_CARE
+
+_REMARKS = "(?i)(remark|note|comment|description)s?"
 
 
 @dataclass
@@ -41,6 +43,9 @@ def read_columns(grid: Grid, origin: str, wanted: Collection[str] | None) -> Col
             continue
         if not names and not all(blank[at + 1 :]) and _is_index(grid, at, cell, column):
             columns.notes.append(f"column {at + 1} was read as row numbers, and left out")
+            continue
+        if re.fullmatch(_REMARKS, cell.strip()) and column.max() > DONT_CARE:
+            columns.notes.append(f"the column {cell.strip()} was read as remarks, and left out")
             continue
         if has_name:
             _check_bus_is_complete(grid, bus, origin)
@@ -81,32 +86,25 @@ def _headings(grid: Grid, codes: Bits, blank: list[bool], origin: str) -> list[s
 
 
 def _counts_rows(grid: Grid, at: int) -> bool:
-    """Whether a column holds a different whole number on each row."""
-    cells = np.unique(grid.cells[:, at]).tolist()
-    return len(cells) == len(grid.cells) and all(
-        grid.texts[cell].strip().lstrip("m").isdecimal() for cell in cells
-    )
+    """Whether a column holds a different whole number on each row, perhaps as a minterm: `m5`."""
+    texts = grid.distinct(at)
+    return len(texts) == len(grid.cells) and all(text.lstrip("m").isdecimal() for text in texts)
 
 
 def _is_index(grid: Grid, at: int, heading: str, column: Bits) -> bool:
+    """Under a name of its own, a column must show that it holds neither bits nor a bus."""
     if grid.header and re.fullmatch(r"\s*(#|Unnamed: \d+)?\s*", heading):
-        return (column.max() == OTHER and _is_numbers(grid, at)) or _counts_rows(grid, at)
-    if column.max() != OTHER or BUS.fullmatch(heading.strip()) or _bit_string_width(grid, at):
+        return _counts_rows(grid, at) or (
+            column.max() == OTHER and all(map(str.isdecimal, grid.distinct(at)))
+        )
+    if column.max() != OTHER or len(column) < 3 or BUS.fullmatch(heading.strip()):
         return False
-    return _counts_rows(grid, at) and any(text.strip("01 ") for text in _texts(grid, at)) and len(column) > 2
-
-
-def _texts(grid: Grid, at: int) -> Iterator[str]:
-    return (grid.texts[cell].strip() for cell in np.unique(grid.cells[:, at]).tolist())
-
-
-def _is_numbers(grid: Grid, at: int) -> bool:
-    return all(text.isdecimal() for text in _texts(grid, at))
+    return _counts_rows(grid, at) and any(text.strip("01") for text in grid.distinct(at))
 
 
 def _bit_string_width(grid: Grid, at: int) -> int:
     """The width of a column's bit strings, if it holds nothing else and they are equally long; else 0."""
-    widths = {0 if text.strip("01xX-") else len(text) for text in _texts(grid, at)}
+    widths = {0 if text.strip("01xX-") else len(text) for text in grid.distinct(at)}
     return widths.pop() if len(widths) == 1 else 0
 
 
@@ -139,5 +137,8 @@ def _bits(grid: Grid, at: int, column: Bits, width: int, origin: str, label: str
         text = grid.texts[grid.cells[row, at]].strip()
         wanted = "0, 1 or -" if width == 1 else f"{width} bits"
         found = excerpt(text) if text else "nothing"
-        raise InputError(f"{origin}:{grid.lines[row]}: {label}: expected {wanted}, found {found}")
+        hint = "; to leave a column out, name the others with --inputs and --outputs" * bool(
+            bits.min() > DONT_CARE
+        )
+        raise InputError(f"{origin}:{grid.lines[row]}: {label}: expected {wanted}, found {found}{hint}")
     return list(bits)

@@ -21,7 +21,7 @@ class Conflict(NamedTuple):
 
     def row(self, cubes: Bits) -> Bits:
         """A row that lies in both cubes."""
-        return (cubes[[self.first, self.second]] == 1).any(axis=0).view(np.uint8)
+        return np.asarray((cubes[self.first] == 1) | (cubes[self.second] == 1), np.uint8)
 
 
 def describe(inputs: Sequence[str], row: Bits) -> str:

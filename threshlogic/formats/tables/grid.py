@@ -6,23 +6,25 @@ all that follows works on whole columns.
 
 from __future__ import annotations
 
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, pairwise
+from itertools import chain, count, islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from threshlogic.errors import InputError
 from threshlogic.formats.tables.cells import BUS, filled, is_rule, is_value, values_in_row
-from threshlogic.logic.table import MAX_TABLE_CELLS
 
 Record = tuple[int, list[str]]
 """A line's number and its cells."""
 
 MAX_TITLE_LINES = 10_000
+MAX_CELLS = 1 << 29
+_MOST_CELLS_LEFT_OFF = 64  # some programs leave out the empty cells at the end of a row
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ class Grid:
     texts: list[str]
     cells: NDArray[np.uint32]  # (rows, columns): places in `texts`
     lines: NDArray[np.uint32]  # (rows,)
+
+    def distinct(self, column: int) -> list[str]:
+        """The different texts of a column."""
+        places = np.flatnonzero(np.bincount(self.cells[:, column]))
+        return [self.texts[place].strip() for place in places.tolist()]
 
 
 def read_grid(records: Iterable[Record], origin: str) -> Grid:
@@ -44,13 +51,13 @@ def read_grid(records: Iterable[Record], origin: str) -> Grid:
         if len(row) != width:
             if _is_remark(row):
                 continue
-            if any(cell.strip() for cell in row[width:]):
+            if len(row) < width - _MOST_CELLS_LEFT_OFF or any(cell.strip() for cell in row[width:]):
                 raise InputError(f"{origin}:{line}: expected {width} cells, got {len(row)}")
             row = row[:width] + [""] * (width - len(row))
         cells.fromlist(list(map(number, row)))
         lines.append(line)
-        if len(cells) > MAX_TABLE_CELLS:
-            raise InputError(f"{origin}:{line}: a table may have 2^30 cells")
+        if len(cells) > MAX_CELLS:
+            raise InputError(f"{origin}:{line}: a table may have 2^29 cells")
     grid = Grid(header, list(numbers), np.asarray(cells).reshape(-1, width), np.asarray(lines))
     return _without_remarks(grid)
 
@@ -58,28 +65,35 @@ def read_grid(records: Iterable[Record], origin: str) -> Grid:
 def _is_remark(row: Sequence[str]) -> bool:
     """Whether a row holds no data: it is empty, a drawn line, a comment, or a lone caption."""
     cells = filled(row)
-    if not cells or is_rule(row) or cells[0].lstrip().startswith("#"):
+    if not cells or is_rule(row) or _is_comment(cells[0]):
         return True
-    return len(cells) == 1 and not is_value(cells[0]) and any(c.isalpha() for c in cells[0])
+    if len(cells) > 1 or is_value(cells[0]):
+        return False
+    return any(map(str.isalpha, cells[0])) and not values_in_row(re.split(r"[\s,;|]", cells[0]))
+
+
+def _is_comment(cell: str) -> bool:
+    """A spreadsheet's errors, such as `#N/A` and `#REF!`, are not."""
+    return cell.lstrip().startswith("#") and not re.fullmatch("#N/A|#[A-Z/0]+[!?]", cell.strip())
 
 
 def _without_remarks(grid: Grid) -> Grid:
     """Drop the remarks that are as wide as the table, and repeats of the header."""
-    is_bit = np.array(
-        [text.strip() in ("0", "1") or (text.strip().isalpha() and is_value(text)) for text in grid.texts]
-    )
-    is_comment = np.array([text.lstrip().startswith("#") for text in grid.texts])
     if not len(grid.cells):
         return grid
+    is_bit = np.array(
+        [text.isdecimal() or (is_value(text) and bool(text.strip("-* "))) for text in grid.texts]
+    )
+    is_comment = np.array(["#" in text and _is_comment(text) for text in grid.texts])
+    names = filled(grid.header[1]) if grid.header else []
+    has_buses = any(map(BUS.fullmatch, names))  # then `--` is a value, and no drawn line
     keep = np.ones(len(grid.cells), bool)
-    names = filled(grid.header[1]) if grid.header else None
     doubtful = (is_bit[grid.cells].sum(axis=1) < 2) | is_comment[grid.cells[:, 0]]
     for at in np.flatnonzero(doubtful).tolist():
         row = [grid.texts[cell] for cell in grid.cells[at].tolist()]
-        is_bus_row = (
-            any(map(BUS.fullmatch, names or ())) and is_rule(row) and len(filled(row)) == len(names or ())
-        )
-        keep[at] = is_bus_row or not (_is_remark(row) or filled(row) == names)
+        cells = filled(row)
+        is_bus_row = has_buses and len(cells) == len(names) and all(map(is_value, cells))
+        keep[at] = is_bus_row or not (cells == names or _is_remark(row))
     return grid if keep.all() else Grid(grid.header, grid.texts, grid.cells[keep], grid.lines[keep])
 
 
@@ -110,30 +124,31 @@ def _settle_header(
     above: list[Record], first: Record, records: Iterator[Record]
 ) -> tuple[Record | None, list[Record]]:
     """A row that looks like values may yet be names (`x, y, f`), and one that does not may be a slip."""
-    rows, cells = [first], filled(first[1])
-    second = next((r for r in records if filled(r[1]) and not is_rule(r[1])), None)
-    if second is not None:
-        rows.append(second)
-        if not any(map(_is_digits, cells)):
-            titled = not above or len(filled(above[-1][1])) < len(cells)
-            if (titled and not all(map(is_value, cells))) or _names_over_digits(cells, second[1], titled):
-                return first, [second]
+    rows = [first, *islice((r for r in records if filled(r[1]) and not is_rule(r[1])), 1)]
+    if rows[1:] and _is_names(first[1], above[-1][1] if above else [], rows[1][1]):
+        return first, rows[1:]
     above = [record for record in above if len(filled(record[1])) > 1 or _names_a_pyeda_row(record, first)]
-    while len(above) > 1 and any(map(_is_digits, above[-1][1])) and len(above[-2][1]) == len(above[-1][1]):
-        if len(filled(above[-2][1])) < len(filled(above[-1][1])):
-            break
+    while len(above) > 1 and _is_slip(above[-1][1], above[-2][1]):
         rows.insert(0, above.pop())
     return (above[-1] if above else None), rows
 
 
-def _is_digits(cell: str) -> bool:
-    return is_value(cell) and not cell.strip().isalpha()
+def _has_digits(row: Sequence[str]) -> bool:
+    """Whether a row has a value that is not a word, so that it cannot be a name."""
+    return any(is_value(cell) and not cell.strip().isalpha() for cell in row)
 
 
-def _names_over_digits(cells: Sequence[str], below: Sequence[str], titled: bool) -> bool:
-    return any(cell.strip() in ("0", "1") for cell in below[1:] or below) and (
-        titled or not all(map(is_value, cells))
-    )
+def _is_names(row: Sequence[str], above: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether a row without digits shows at least two signs of being the header."""
+    cells = filled(row)
+    has_a_name = not all(map(is_value, cells))
+    is_widest = len(filled(above)) < len(cells)
+    is_over_digits = any(cell.strip() in ("0", "1") for cell in below)
+    return not _has_digits(cells) and has_a_name + is_widest + is_over_digits >= 2
+
+
+def _is_slip(row: Sequence[str], above: Sequence[str]) -> bool:
+    return _has_digits(row) and len(above) == len(row) and len(filled(above)) >= len(filled(row))
 
 
 def _names_a_pyeda_row(record: Record, row: Record) -> bool:

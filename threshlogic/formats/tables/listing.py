@@ -57,10 +57,10 @@ def with_mark(table: TruthTable | CubeTable, cells: list[str], mark: str) -> lis
     """A row's cells, with a mark before the outputs unless the rows themselves show where those start."""
     count = len(table.inputs)
     if isinstance(table, CubeTable) and table.default != DONT_CARE:
-        raise InputError(
-            f"this format cannot say that the rows left out are {table.default}; write .pla or .json"
-        )
-    is_plain = isinstance(table, TruthTable) and (count > 0 or len(table.outputs) == 1)
-    if not count and not is_plain:
+        raise InputError(f"this format cannot say that omitted rows are {table.default}; write .pla or .json")
+    if not count and len(table.outputs) > 1:
         raise InputError("a table of several outputs needs at least one input; write .pla or .json")
+    is_plain = isinstance(table, TruthTable) and (
+        len(table.outputs) == 1 or table.values[0].min() < DONT_CARE
+    )
     return cells if is_plain else [*cells[:count], mark, *cells[count:]]

@@ -32,10 +32,14 @@ def _is_table(syntax: Syntax, text: Sequence[str]) -> bool:
     """`f = x * 1` looks like a row of values too, and so may a line inside brackets."""
     for number, _ in sample_rows(syntax, text):
         line, above = text[number - 1].partition("#")[0], "".join(text[: number - 1])
-        is_inside = sum(map(above.count, "([")) > sum(map(above.count, ")]"))
+        is_inside = _open_brackets(above) > 0 > _open_brackets("".join(text[number : number + 1000]))
         if above.strip() and not is_inside and not re.search(r"=(?!>)|[][()+&^~!]|\w \* \w\s*;", line):
             return True
     return False
+
+
+def _open_brackets(text: str) -> int:
+    return sum(map(text.count, "([")) - sum(map(text.count, ")]"))
 
 
 def _read_words(text: Sequence[str], origin: str, options: ReadOptions) -> Specification:

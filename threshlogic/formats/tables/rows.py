@@ -117,7 +117,11 @@ def _split(columns: Columns, rows: Bits, options: ReadOptions) -> tuple[list[int
         left = [at for at in every if at not in right and (mark is None or at < mark)]
     if not right:
         raise InputError("--inputs leaves no column for an output")
-    return left, right, None if inputs and outputs else "the options named only one side"
+    return (
+        left,
+        right,
+        None if inputs and outputs else "those that no option named were taken from the other columns",
+    )
 
 
 def _places(wanted: Sequence[str], names: Sequence[str], among: Iterable[int], kind: str) -> list[int]:
@@ -132,7 +136,7 @@ def _places(wanted: Sequence[str], names: Sequence[str], among: Iterable[int], k
 
 def _inferred_inputs(rows: Bits, missing_is_given: bool) -> tuple[int, str | None]:
     last, count = rows.shape[1] - 1, _listing_width(rows)
-    if count == last:
+    if count == last or not last:
         return last, None
     if count is None or (missing_is_given and len(np.unique(rows[:, last])) == 1):
         return last, "the last column is the output unless --outputs says otherwise"
@@ -146,7 +150,10 @@ def _inferred_inputs(rows: Bits, missing_is_given: bool) -> tuple[int, str | Non
 
 def _listing_width(rows: Bits) -> int | None:
     """The least number of leading columns that list each of their rows just once, if there is one."""
-    return _disjoint_listing(rows) or _disjoint_listing(_distinct(rows))
+    count = _disjoint_listing(rows) or _disjoint_listing(_distinct(rows))
+    while count and count < rows.shape[1] - 1 and rows[:, count].min() == DONT_CARE:
+        count += 1  # a column of nothing but dashes is an input that does not matter
+    return count
 
 
 def _distinct(rows: Bits) -> Bits:

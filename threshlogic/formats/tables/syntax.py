@@ -33,9 +33,11 @@ def delimited(delimiter: str, lines: Sequence[str], origin: str) -> Iterator[Rec
 
 def boxed(lines: Sequence[str], origin: str) -> Iterator[Record]:
     """The rows of markdown or of a drawn box. Lines without a bar are the text around it."""
+    in_a_row = 0
     for number, line in enumerate(lines, 1):
         line = _with_plain_bars(line).strip()
-        if "|" in line:
+        in_a_row = in_a_row + 1 if "|" in line else 0
+        if in_a_row and (in_a_row != 2 or line.strip("|:- ")):  # markdown's rule may be single dashes
             marked_up = "\\" in line or "*" in line or "`" in line or "$" in line
             cells = (
                 [_unmarked(cell) for cell in re.split(r"(?<!\\)\|", line)] if marked_up else line.split("|")
@@ -44,7 +46,7 @@ def boxed(lines: Sequence[str], origin: str) -> Iterator[Record]:
 
 
 def _with_plain_bars(line: str) -> str:
-    return line if line.isascii() else re.sub(f"[{_BARS}]", "|", line)
+    return line if line.isascii() or "|" in line else re.sub(f"[{_BARS}]", "|", line)
 
 
 def _unmarked(cell: str) -> str:
@@ -79,7 +81,7 @@ def sample_rows(syntax: Syntax, lines: Sequence[str]) -> list[Record]:
 def choose_syntax(lines: Sequence[str]) -> Syntax:
     def score(syntax: Syntax) -> tuple[int, int]:
         counts = sorted(values_in_row(cells) for _, cells in sample_rows(syntax, lines))
-        return (counts[len(counts) // 2], 0) if counts else (0, _width_of_last_line(syntax, lines))
+        return min(len(counts), 2), counts[len(counts) // 2] if counts else _width_of_last_line(syntax, lines)
 
     return max(_SYNTAXES, key=score)
 

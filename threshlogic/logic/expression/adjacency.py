@@ -85,7 +85,7 @@ def _products(bodies: list[list[Token]], text: str, known: Collection[str]) -> d
     if not primed and not (summed and operators.isdisjoint(COMPARISONS)):
         return {}
     letters = {word: _letters(word) for word in words}
-    initials = [ord(part[0].lower()) for parts in letters.values() for part in parts] or [0]
+    initials = [ord(part.lower()[0]) for parts in letters.values() for part in parts] or [0]
     close = max(initials) - min(initials) < _LETTER_SPAN
     glued = any(a.type == "PRIME" and b.type == "NAME" and a.end == b.start for a, b in pairwise(tokens))
     products = {
@@ -93,22 +93,24 @@ def _products(bodies: list[list[Token]], text: str, known: Collection[str]) -> d
         for word, parts in letters.items()
         if len(parts) > 1 and (word in barred or word.isupper() or (word.islower() and (close or glued)))
     }
-    if not products:
-        return {}
     alone = {parts[0].translate(_NO_BARS) for parts in letters.values() if len(parts) == 1}
+    for word in sorted(words.keys() - products.keys()):
+        pieces = re.findall("[A-Z][^A-Z]*", word)  # `ACin` beside `A`
+        if len(pieces) > 1 and "_" not in word and "".join(pieces) == word and not alone.isdisjoint(pieces):
+            raise _ambiguous(words[word], pieces)
     shared = any(part.translate(_NO_BARS) in alone for parts in products.values() for part in parts)
     spelled_out = not shared and _has_written_and(tokens, products.keys() - barred)
+    if not products or (spelled_out and not primed):
+        return {}
     if primed and not spelled_out and all(close or shared or w.isupper() or w in barred for w in products):
         return products
-    if spelled_out and not primed:
-        return {}
     first = min((words[word] for word in products), key=lambda token: token.start)
-    factors = [part.translate(_NO_BARS) for part in products[first.value]]
-    raise Fault(
-        first.start,
-        f"{first.value[:40]} may be one name or the AND of {listing(factors)}; "
-        "declare the inputs, with --inputs or as f(...) = ...",
-    )
+    raise _ambiguous(first, products[first.value])
+
+
+def _ambiguous(word: Token, factors: list[str]) -> Fault:
+    cause = f"{word.value[:40]} may be one name or the AND of {listing(factors)}"
+    return Fault(word.start, f"{cause}; declare the inputs, with --inputs or as f(...) = ...")
 
 
 def _has_written_and(tokens: list[Token], words: Collection[str]) -> bool:
@@ -155,11 +157,14 @@ def _as_tokens(word: Token, parts: list[str]) -> Iterator[Token]:
 def _with_ands(
     tokens: list[Token], text: str, known: Collection[str], functions: Collection[str]
 ) -> Iterator[Token]:
+    compares = any(token.value in COMPARISONS for token in tokens)
     yield tokens[0]
     for at, (left, right) in enumerate(pairwise(tokens), 1):
         if left.type in OPERAND_ENDS and right.type in _OPERAND_STARTS:
             if right.type in ("NUMBER", "TABLE") and left.type != "CLOSE":
                 raise Fault(right.start, "expected an operator before this number")
+            if left.type == "NUMBER" and not compares and left.end == right.start and right.type == "NAME":
+                raise Fault(left.start, 'a name cannot start with a digit, unless it is in quotes: "1a"')
             if left.type == "NAME" and right.type == "OPEN" and left.end == right.start:
                 _check_not_a_call(left, known, functions)
             following = tokens[at + 1].type if at + 1 < len(tokens) else None

@@ -78,9 +78,10 @@ def _join(operands: list[Node], operators: list[Operator]) -> Node:
     """The node of a chain whose operators have one rank."""
     names = {operator.name for operator in operators}
     if len(operators) > 1 and names & _NEVER_CHAINED:
-        one, other = (operator.spelling or "&" for operator in operators[:2])
+        pair = next(pair for pair in pairwise(operators) if _NEVER_CHAINED & {pair[0].name, pair[1].name})
+        one, other = (operator.spelling or "&" for operator in pair)
         raise Fault(
-            operators[1].start,
+            pair[1].start,
             f"a {one} b {other} c has no agreed reading; add brackets, as in (a {one} b) {other} c",
         )
     if names & {"implies", "?", "if"}:
@@ -110,10 +111,11 @@ def _fold_right(operands: list[Node], operators: list[Operator]) -> Node:
 def _with_comparisons_grouped(chain: Chain) -> Chain:
     runs, operators = chain.cut(lambda op: op.name not in ARITHMETIC and op.name not in COMPARISONS)
     result = Chain([], [])
+    all_compare = all(any(operator.name in COMPARISONS for operator in run.operators) for run in runs)
     for before, run, after in zip([None, *operators], runs, [*operators, None]):
         sides, relations = run.cut(lambda operator: operator.name in COMPARISONS)
         if relations:
-            _check_comparison(sides, relations, before, after)
+            _check_comparison(sides, relations, *((None, None) if all_compare else (before, after)))
             operands = [_by_rank(side) for side in sides]
             text = " ".join(relation.name for relation in relations)
             run = Chain(
@@ -122,6 +124,11 @@ def _with_comparisons_grouped(chain: Chain) -> Chain:
         result.operands += run.operands
         result.operators += [*run.operators, after] if after else run.operators
     return result
+
+
+def _is_disputed(operator: Operator) -> bool:
+    """Python ranks `&`, `^` and `|` above a comparison, and C below it."""
+    return _RANK[operator.name] >= _RANK["or"] and operator.spelling.lower() not in _WIDELY_LOOSER
 
 
 def _check_comparison(
@@ -134,13 +141,8 @@ def _check_comparison(
     first = sides[0].operands[0]
     if first.operation == "not" and first.text == "not":
         raise Fault(first.start, "not may negate this term or the comparison; add brackets")
-    if any(operand.operation == "number" for side in sides for operand in side.operands):
-        return
-    for operator in (before, after):
-        if (
-            operator
-            and _RANK[operator.name] >= _RANK["or"]
-            and operator.spelling.lower() not in _WIDELY_LOOSER
-        ):
+    for operator, side in ((before, sides[0]), (after, sides[-1])):
+        is_signal = not side.operators and side.operands[0].operation != "number"
+        if is_signal and operator and _is_disputed(operator):
             cause = f"tools disagree on whether {operator.spelling} or {relations[0].spelling} binds tighter"
             raise Fault(operator.start, f"{cause}; add brackets")

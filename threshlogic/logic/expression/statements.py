@@ -49,7 +49,18 @@ def read_program(text: str, inputs: Sequence[str]) -> Program:
             raise Fault(statement.start, f"{cause}; start it with an operator, or give it a name")
         program.statements.append(statement)
         previous = statement if ending == "NEWLINE" else None
+    _refuse_stray_words(program)
     return program
+
+
+def _refuse_stray_words(program: Program) -> None:
+    """Among equations, words with no operator are more likely a caption than an AND of new inputs."""
+    defined = program.defined
+    for statement in program.statements if defined else ():
+        if statement.name is None and all(
+            t.type == "NAME" and t.value not in defined for t in statement.body
+        ):
+            raise Fault(statement.start, "expected name = ...; start a comment with #")
 
 
 def _eqn_names(text: str) -> list[str]:

@@ -120,6 +120,8 @@ def _symbol(text: str, spelling: str, start: int, end: int, last: str) -> Token:
         return Token("NEWLINE", "", start, end)
     if spelling == "#":
         return _hash(text, start, last)
+    if spelling == "<" and re.match(r"<-\s*[^\s0-9]", text[start : start + 20]):
+        raise Fault(start, "<- may be an arrow or a comparison; turn the arrow round, or write < -")
     if spelling == "[" and (match := re.compile(_GAME).match(text, start)):
         return Token("TABLE", match[0], *match.span())
     if spelling[0] in "\\∑∏" and (token := _row_list(text, start, spelling) or _latex(text, start)):
