@@ -27,7 +27,7 @@ def test_xor_by_hand():
     assert str(XOR) == "n1 = [a + b >= 2]\nf = [a + b - 2*n1 >= 1]"
     assert XOR.metrics == tl.Metrics(neurons=2, depth=2, wires=5, weight_sum=9, max_fanin=3, max_weight=2)
     assert [XOR.evaluate(a=a, b=b)["f"] for a in (0, 1) for b in (0, 1)] == [0, 1, 1, 0]
-    assert tl.Limits(max_fanin=2, max_weight=2, max_depth=1).violations(XOR) == [
+    assert tl.Limits(max_fanin=2, max_weight=2, max_depth=1).violations(XOR.metrics) == [
         "fan-in 3 exceeds 2",
         "depth 2 exceeds 1",
     ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import sys
+import threading
 from importlib import import_module
 
 import click
@@ -50,4 +51,10 @@ def cli() -> None:
 def main() -> None:
     sys.set_int_max_str_digits(0)  # weights may be of any size; the readers have limits of their own
     gc.set_threshold(200_000, 50, 100)  # a large network is many small tuples, and none is garbage
-    cli(prog_name="threshlogic")
+    try:
+        cli(prog_name="threshlogic")
+    except SystemExit as stop:
+        if threading.active_count() > 1 and isinstance(stop.code, int):  # a time limit left one behind
+            sys.stdout.flush()
+            os._exit(stop.code)
+        raise

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass
 
 from threshlogic.errors import InputError
-from threshlogic.network.network import Network
+from threshlogic.network.metrics import Metrics
 from threshlogic.network.neuron import Neuron
 
 
@@ -28,9 +28,8 @@ class Limits:
             return False
         return self.max_weight is None or max(map(abs, neuron.weights), default=0) <= self.max_weight
 
-    def violations(self, network: Network) -> list[str]:
-        """A phrase for each limit that the network breaks."""
-        metrics = network.metrics
+    def violations(self, metrics: Metrics) -> list[str]:
+        """A phrase for each limit that a network with these figures breaks."""
         figures = [
             ("fan-in", metrics.max_fanin, self.max_fanin),
             ("weight", metrics.max_weight, self.max_weight),

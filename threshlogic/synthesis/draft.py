@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,18 +17,19 @@ from numpy.typing import NDArray
 from threshlogic.budget import Deadline, Progress, silent
 from threshlogic.evidence.steps.flat import Flat, Integers
 from threshlogic.evidence.steps.local import LocalStage, reordered, replayed
+from threshlogic.evidence.steps.stored import Stage
 from threshlogic.evidence.steps.structure import StructuralStage
 from threshlogic.kernels import compiled
 from threshlogic.network.builder import Builder
 from threshlogic.network.limits import Limits
+from threshlogic.network.metrics import Metrics, levels
 from threshlogic.network.network import Network
 from threshlogic.synthesis.engine.order import depth_first_order, find_levels
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class Stage(Protocol):
-    def apply(self, flat: Flat) -> Flat: ...
+EFFORTS = ("fast", "normal", "high")
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,16 @@ class Draft:
     def depth(self) -> int:
         return int(self.levels[0][self.flat.sinks].max(initial=0))
 
+    @cached_property
+    def metrics(self) -> Metrics:
+        """The same as `network.metrics`, but quicker where that network is not yet built."""
+        if self.flat.huge or not self.job.use_numba:
+            return self.network.metrics
+        _, counts, thresholds, _, weights = self.flat.arrays
+        weight_sum = int(abs(weights).sum() + abs(thresholds).sum())
+        widest, heaviest = int(counts.max(initial=0)), int(abs(weights).max(initial=0))
+        return Metrics(self.flat.neuron_count, self.depth, len(weights), weight_sum, widest, heaviest)
+
     def after(self, stage: Stage) -> Draft:
         """Check a stage and apply it."""
         return self._next(stage, stage.apply(self.flat))
@@ -106,7 +117,13 @@ class Draft:
         for name, signal in self.network.outputs.items():
             builder.output(name, signals[signal])
         network = builder.build()
-        return self.after(StructuralStage(network.neurons, network.sinks))
+        neurons, first = list(network.neurons), network.first_neuron
+        if (max_depth := self.job.limits.max_depth) and network.metrics.depth > max_depth:
+            # An inverter that would be too deep gives way to the complement of the neuron that it reads.
+            for index, level in enumerate(levels(network)[first:]):
+                if level > max_depth and neurons[index][1:] == ((-1,), 0):
+                    neurons[index] = neurons[neurons[index].fanins[0] - first].complement()
+        return self.after(StructuralStage(neurons, network.sinks))
 
     def _next(self, stage: Stage, flat: Flat, origin: Integers | None = None) -> Draft:
         stages = (*self.stages, stage) if self.job.keep_stages else ()

@@ -1,0 +1,111 @@
+"""`compile`: build a network of threshold neurons for a source, and prove it."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal, Unpack
+
+from threshlogic.budget import Deadline, Progress, silent, worker_count
+from threshlogic.errors import InputError, ProofError, ThreshlogicError
+from threshlogic.evidence.folder import check_destination, write_folder
+from threshlogic.formats.options import ReadOptions
+from threshlogic.formats.sources import Source, load
+from threshlogic.network.composition import cut_delays, restore_delays
+from threshlogic.network.limits import Limits
+from threshlogic.network.network import Network
+from threshlogic.network.specification import Specification
+from threshlogic.synthesis.compiler import Failure, Proof, compiled_network
+from threshlogic.synthesis.draft import EFFORTS, Job
+from threshlogic.synthesis.objective import OBJECTIVES
+
+__all__ = ["CompileResult", "Outcome", "Proof", "compile"]
+
+
+class Outcome(StrEnum):
+    FOUND = "found"
+    IMPOSSIBLE = "impossible"  # it is proved that no network is within the limits
+    UNKNOWN = "unknown"  # none was found, but one may exist
+
+
+@dataclass(frozen=True)
+class CompileResult:
+    """The answer to `compile`. It is true if a network was found."""
+
+    outcome: Outcome
+    found: Network | None = None
+    proof: Proof | None = None
+    optimal: bool = False  # whether it is proved that no network beats it on the objective's own figure
+    reason: str | None = None  # why none was found
+    timed_out: bool = False  # whether the time limit cut the search short
+    notes: tuple[str, ...] = ()
+
+    @property
+    def network(self) -> Network:
+        """The network that was found. If there is none, this raises an error that says why."""
+        if self.found is None:
+            raise ThreshlogicError(self.message)
+        return self.found
+
+    @property
+    def message(self) -> str:
+        if self.outcome is Outcome.IMPOSSIBLE:
+            return f"no network within the limits exists: {self.reason}"
+        if self.outcome is Outcome.UNKNOWN:
+            return f"no network within the limits was found, but one may exist: {self.reason}"
+        return "a network was found"
+
+    def __bool__(self) -> bool:
+        return self.found is not None
+
+
+def compile(
+    source: Source,
+    *,
+    max_fanin: int | None = None,
+    max_weight: int | None = None,
+    max_depth: int | None = None,
+    objective: Literal["neurons", "depth", "wires", "weights"] = "neurons",
+    effort: Literal["fast", "normal", "high"] = "normal",
+    time_limit: float | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    proof: str | os.PathLike[str] | None = None,
+    progress: Progress = silent,
+    **options: Unpack[ReadOptions],
+) -> CompileResult:
+    """The best network found for a source, within hard limits on fan-in, weights and depth.
+
+    The same source, options and `seed` give the same network, whatever `jobs` is, unless `time_limit`
+    (in seconds) cuts the search short. `proof` is a folder for the evidence. Delays are kept as they
+    are, and the logic between them is compiled.
+    """
+    deadline, limits = Deadline(time_limit), Limits(max_fanin, max_weight, max_depth)
+    for name, value, choices in (("objective", objective, OBJECTIVES), ("effort", effort, EFFORTS)):
+        if value not in choices:
+            raise InputError(f"the {name} must be one of {', '.join(choices)}; got {value!r}")
+    if type(seed) is not int or seed < 0:
+        raise InputError(f"the seed must be a whole number of at least 0, got {seed!r}")
+    if proof is not None:
+        check_destination(proof)
+    job = Job(
+        limits, objective, effort, seed, worker_count(jobs), deadline, progress, keep_stages=bool(proof)
+    )
+    specification = load(source, **options)
+    notes, logic = specification.notes, specification.logic
+    delays = logic.delays if isinstance(logic, Network) else ()
+    result = compiled_network(
+        Specification(cut_delays(specification.network)) if delays else specification, job
+    )
+    if isinstance(result, Failure):
+        outcome = Outcome.IMPOSSIBLE if result.impossible else Outcome.UNKNOWN
+        return CompileResult(outcome, reason=result.reason, timed_out=deadline.passed, notes=notes)
+    network = restore_delays(result.network, delays)
+    if broken := limits.violations(network.metrics):
+        raise ProofError(f"the optimiser's result breaks a limit: {broken[0]}")
+    if proof is not None:
+        with write_folder(proof) as writer:
+            for link in result.evidence:
+                link.store(writer)
+    return CompileResult(Outcome.FOUND, network, result.proof, result.optimal, None, deadline.passed, notes)
