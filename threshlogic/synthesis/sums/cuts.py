@@ -12,7 +12,9 @@ from threshlogic.synthesis.draft import Draft
 
 _KEPT = 14  # cuts for each neuron
 _PARTIAL = 40  # cuts of some of a neuron's fan-ins
-_WIDEST = 7  # a byte for each fan-in fits in a word
+_WIDEST = 8
+_CONE = _PARTIAL
+_UNKNOWN = -1
 _BITS = 21  # a cut is its leaves, packed in rising order from the low end
 _MASK = (1 << _BITS) - 1
 _TOO_MANY = -1
@@ -35,20 +37,23 @@ class Cuts(NamedTuple):
 
 
 def small_cuts(draft: Draft) -> Cuts:
-    """The cuts, by rising root. Signals from two million on have none."""
+    """The cuts, by rising root, but for those that ignore a third leaf. Signals from two million on have none."""
     signals = min(draft.flat.signal_count, _MASK)
     keys, tables = np.zeros((2, signals, _KEPT + 1), np.int64)
-    scratch = np.zeros((2, _PARTIAL + 1), np.int64)
-    draft.job.kernel(enumerate_cuts)(draft.flat.arrays, draft.flat.first, keys, tables, scratch)
+    values, scratch = np.full(signals, _UNKNOWN), np.zeros((2, _PARTIAL + 1), np.int64)
+    draft.job.kernel(enumerate_cuts)(draft.flat.arrays, draft.flat.first, keys, tables, values, scratch)
     root, place = np.nonzero(keys > _MASK)
-    return Cuts(root, keys[root, place], tables[root, place])
+    cuts = Cuts(root, keys[root, place], tables[root, place])
+    return cuts.where((cuts.key >> 2 * _BITS == 0) | (cuts.table >> 4 != cuts.table & 15))
 
 
 @kernel
-def enumerate_cuts(net: Arrays, first: int, keys: Integers, tables: Integers, scratch: Integers) -> None:
+def enumerate_cuts(
+    net: Arrays, first: int, keys: Integers, tables: Integers, values: Integers, scratch: Integers
+) -> None:
     """Fill in, over zeros, each signal's cuts. The first is the signal itself, and a zero ends them."""
     for signal in range(len(keys)):
-        keys[signal, 0], tables[signal, 0] = signal, 0b10101010
+        keys[signal, 0] = signal
         if signal < first or net.fanin_count[signal] > _WIDEST or net.threshold[signal] >= OPAQUE:
             continue
         found, count = 0, 1
@@ -56,9 +61,11 @@ def enumerate_cuts(net: Arrays, first: int, keys: Integers, tables: Integers, sc
         for edge in range(net.start[signal], net.start[signal] + net.fanin_count[signal]):
             count = _combine(scratch[found], count, keys[net.source[edge]], scratch[1 - found])
             found = 1 - found
-        for at in range(min(count, _KEPT - 1)):
+        count = min(count, _KEPT - 1)
+        for at in range(count):
             keys[signal, at + 1] = scratch[found, at]
-            tables[signal, at + 1] = _table(net, signal, scratch[found, at], keys, tables)
+        for at in range(1, count + 1):
+            tables[signal, at] = _table(net, signal, keys[signal, at], values, scratch)
 
 
 @kernel
@@ -88,33 +95,35 @@ def _union(left: int, right: int) -> int:
 
 
 @kernel
-def _table(net: Arrays, signal: int, key: int, keys: Integers, tables: Integers) -> int:
-    """A neuron's table on a cut. Those of its fan-ins are gathered first, a byte each."""
-    start, count = net.start[signal], net.fanin_count[signal]
-    operands, table = 0, 0
+def _table(net: Arrays, root: int, key: int, values: Integers, cone: Integers) -> int:
+    """A neuron's table on a cut, or 0 if its cone is too large. `values` is all _UNKNOWN, and stays so."""
+    stack, met, size, count = cone[0], cone[1], 1, 3
+    stack[0] = root
+    for at in range(3):
+        met[at] = key >> _BITS * at & _MASK
+        values[met[at]] = 255 - 255 // ((1 << (1 << at)) + 1)
+    while size and size + count < _CONE:
+        signal = stack[size - 1]
+        edge, end = net.start[signal], net.start[signal] + net.fanin_count[signal]
+        while edge < end and values[net.source[edge]] != _UNKNOWN:
+            edge += 1
+        if edge < end:
+            stack[size], size = net.source[edge], size + 1
+        else:
+            values[signal], met[count] = _fired(net, signal, values), signal
+            size, count = size - 1, count + 1
+    table = max(0, values[root])
     for at in range(count):
-        fanin, place = net.source[start + at], 0
-        while _union(key, keys[fanin, place]) != key:
-            place += 1
-        operands = operands << 8 | _widened(tables[fanin, place], keys[fanin, place], key)
-    for row in range(8):
-        total = 0
-        for at in range(count):
-            total += net.weight[start + at] * (operands >> 8 * (count - 1 - at) + row & 1)
-        table |= (total >= net.threshold[signal]) << row
-    return table
+        values[met[at]] = _UNKNOWN
+    return int(table)
 
 
 @kernel
-def _widened(table: int, inner: int, outer: int) -> int:
-    """A table on some of a cut's leaves, as one on all of them."""
-    if inner == outer:
-        return table
-    wide = 0
+def _fired(net: Arrays, signal: int, values: Integers) -> int:
+    table = 0
     for row in range(8):
-        inner_row, taken = 0, 0
-        for at in range(3):
-            if outer >> _BITS * at & _MASK == inner >> _BITS * taken & _MASK:
-                inner_row, taken = inner_row | (row >> at & 1) << taken, taken + 1
-        wide |= (table >> inner_row & 1) << row
-    return wide
+        total = 0
+        for edge in range(net.start[signal], net.start[signal] + net.fanin_count[signal]):
+            total += net.weight[edge] * (values[net.source[edge]] >> row & 1)
+        table |= int(total >= net.threshold[signal]) << row
+    return table
