@@ -105,7 +105,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("files", nargs="*", metavar="FILE")
-    parser.add_argument("--gates", type=int, default=200_000, help="the large size; 0 times only the files")
+    parser.add_argument("--gates", type=int, default=100_000, help="the large size; 0 times only the files")
     parser.add_argument("--only", help="names of formats, with commas")
     arguments = parser.parse_args()
     gc.set_threshold(200_000, 50, 100)  # as the command line does

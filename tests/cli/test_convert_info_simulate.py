@@ -46,6 +46,9 @@ def test_simulate_rows_on_the_command_line(rows):
     "text",
     [
         "110\n\n# a comment\n001",
+        "a=1,b=1,c=0\nc=1 a=0 b=0\n",
+        "1 1 0\n0 0 1\n",
+        "B\tA\tC\n1.0\t1\t0\n0\t0\t1\n",
         "\ufeffMy rows\r\nc;b;a;note\r\n0;1;1;x\r\n;;;\r\nTRUE;0;0;y\r\n",
         "| a | b | c |\n|---|---|---|\n| 1 | 1 | 0 |\n| 0 | 0 | 1 |\n",
         "a b c | carry sum\n1 1 0 | 1     0\n0 0 1 | 0     1\n",
@@ -54,6 +57,11 @@ def test_simulate_rows_on_the_command_line(rows):
 def test_simulate_rows_from_a_file(text):
     result = json.loads(run("simulate", ADDER, "--rows", "-", "--json", stdin=text.encode()).stdout)
     assert result == {"inputs": [*"abc"], "rows": ["110", "001"], "outputs": {"carry": "10", "sum": "01"}}
+
+
+def test_a_spreadsheet_error_is_no_comment():
+    result = run("simulate", ADDER, "--rows", "-", stdin="a,b,c\n1,1,1\n#REF!,0,1\n0,0,0\n")
+    assert "<stdin>:3: a must be 0 or 1" in result.stderr
 
 
 def test_simulate_shows_dont_cares():

@@ -62,6 +62,7 @@ def test_latches_are_cut_with_no_initial_value(tmp_path):
     (tmp_path / "n.bench").write_text("INPUT(a)\nOUTPUT(q)\nq = DFF(d)\nd = XOR(a, q)\n")
     cut = load(tmp_path / "n.bench", cut_latches=True)
     assert cut.table == TruthTable.from_strings("aq", {"q": "0101", "next(q)": "0110"})
+    assert load(tmp_path / "n.bench", cut_latches=True, outputs=["next(q)"]).outputs == ("next(q)",)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from threshlogic.errors import InputError
 from threshlogic.formats.bounds import MAX_DIGITS
 from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.text import decode, excerpt
+from threshlogic.logic.names import check_names
 from threshlogic.logic.table import TruthTable
 from threshlogic.network.network import Network
 from threshlogic.network.neuron import FIRST_INPUT, Delay, Neuron
@@ -40,12 +41,12 @@ def _members(network: Network) -> list[str]:
     for name, (fanins, weights, threshold) in zip(names[network.first_neuron :], network.neurons):
         terms = ", ".join([f"{names[fanin]}: {_number(weight)}" for fanin, weight in zip(fanins, weights)])
         neurons.append(f'{{"name": {name}, "weights": {{{terms}}}, "threshold": {_number(threshold)}}}')
-    outputs = [f"{json.dumps(name)}: {names[signal]}" for name, signal in network.outputs.items()]
+    outputs = [f'{{"name": {json.dumps(name)}, "source": {names[s]}}}' for name, s in network.outputs.items()]
     return [
         f'"inputs": {json.dumps(network.inputs)}',
         f'"delays": {_block("[]", delays)}',
         f'"neurons": {_block("[]", neurons)}',
-        f'"outputs": {_block("{}", outputs)}',
+        f'"outputs": {_block("[]", outputs)}',
     ]
 
 
@@ -132,12 +133,15 @@ def _network(document: Any) -> Network:
         fanins = tuple([signals.get(source) or signal_of(source, name) for source in terms])
         weights = tuple([w if type(w) is int else _whole(w, f"a weight of {name}") for w in terms.values()])
         neurons.append(Neuron(fanins, weights, _whole(entry.get("threshold"), f"the threshold of {name}")))
-    outputs = _member(document, "outputs", dict, "the network")
+    outputs = _member(document, "outputs", list, "the network")
+    check_names([_member(output, "name", str, "every output") for output in outputs], "output")
     closed = [
         Delay(name, signal_of(delay.get("source"), name), _member(delay, "initial", int, f"delay {name}"))
         for name, delay in zip(states, delays)
     ]
-    sinks = {name: signal_of(source, f"output {name}") for name, source in outputs.items()}
+    sinks = {
+        output["name"]: signal_of(output.get("source"), f"output {output['name']}") for output in outputs
+    }
     return Network(inputs, neurons, sinks, closed, labels)
 
 

@@ -45,7 +45,10 @@ class Format(NamedTuple):
     def write(self, specification: Specification) -> bytes:
         assert self.writer is not None
         writer = getattr(import_module(f"threshlogic.formats.{self.module}"), self.writer)
-        return cast(bytes, writer(specification))
+        try:
+            return cast(bytes, writer(specification))
+        except UnicodeEncodeError:
+            raise InputError(f"{self.name} cannot hold a name that is not valid Unicode") from None
 
 
 FORMATS = (

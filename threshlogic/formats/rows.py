@@ -6,64 +6,69 @@ A file has one on each line, and may start with a header that names the columns 
 
 from __future__ import annotations
 
-import csv
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from threshlogic.errors import InputError
+from threshlogic.formats.tables.cells import code_of, filled, is_rule, name_of
+from threshlogic.formats.tables.syntax import choose_syntax
 from threshlogic.formats.text import decode, excerpt, lines
 from threshlogic.logic.bits import Bits, as_bits
 from threshlogic.logic.names import listing
 
 Row = str | Mapping[str, int] | Sequence[int]
 
-_VALUES = {"0": 0, "1": 1, "f": 0, "t": 1, "false": 0, "true": 1, "0.0": 0, "1.0": 1}
 _APART = re.compile(r"[\s,;|]+")
-_RULE = re.compile(r"[\s,;|:+~=-]*")
+_COMMENT = re.compile(r"\s*(#(?![A-Z][A-Z/])|```)")  # a spreadsheet's #N/A or #REF! is none
+_MAX_TITLE_LINES = 100
+_code_of = lru_cache(maxsize=256)(code_of)
 
 
 def rows_from(rows: Iterable[Row], inputs: Sequence[str]) -> Bits:
     """The (rows, inputs) bits of some rows, each of which is text, a mapping or a sequence."""
-    values = [_row(row, inputs, f"row {number}") for number, row in enumerate(rows, 1)]
+    return _stacked(((f"row {number}", row) for number, row in enumerate(rows, 1)), inputs)
+
+
+def _stacked(rows: Iterable[tuple[str, Row]], inputs: Sequence[str]) -> Bits:
+    values = [_row(row, inputs, place) for place, row in rows]
     return as_bits(values, "input values").reshape(len(values), len(inputs))
 
 
 def read_rows(data: bytes, origin: str, inputs: Sequence[str]) -> Bits:
     """The rows of a file. Under a header, other columns are ignored, so a table's own file will do."""
-    text = [(f"{origin}:{line}", row) for line, row in enumerate(lines(decode(data, origin)), 1)]
-    text = [(place, row) for place, row in text if not _RULE.fullmatch(row) and row.lstrip()[0] != "#"]
-    for at, (_, row) in enumerate(text[:10]):  # a title may stand above the header
-        for separator in (",", ";", "\t", "|", " "):
-            header = _cells(row, separator)
-            if inputs and set(header) >= set(inputs) and not _VALUES.keys() >= set(header):
-                return _under_header(text[at + 1 :], header, separator, inputs)
-    return np.array([_row(row, inputs, place) for place, row in text], np.uint8).reshape(
-        len(text), len(inputs)
-    )
+    text = lines(decode(data, origin))
+    records = [
+        (f"{origin}:{line}", cells)
+        for line, cells in choose_syntax(text)(text, origin)
+        if filled(cells) and not is_rule(cells) and not _COMMENT.match(cells[0])
+    ]
+    for at, (_, header) in enumerate(records[:_MAX_TITLE_LINES]):
+        if columns := _columns(header, inputs):
+            return _under_header(records[at + 1 :], len(header), columns, inputs)
+    return _stacked(((place, " ".join(cells)) for place, cells in records), inputs)
 
 
-def _cells(row: str, separator: str) -> list[str]:
-    if separator == " ":
-        return row.replace("|", " ").split()
-    try:
-        return [cell.strip() for cell in next(csv.reader([row], delimiter=separator, skipinitialspace=True))]
-    except csv.Error:
-        return [row]
+def _columns(header: Sequence[str], inputs: Sequence[str]) -> list[int] | None:
+    """The column of each input, if these cells name them all. Letter case counts only where it must."""
+    for fold in (str, str.casefold):
+        column = {fold(name_of(cell)): at for at, cell in reversed(list(enumerate(header)))}
+        columns = [column[fold(name)] for name in inputs if fold(name) in column]
+        if len(set(columns)) == len(inputs) and not column.keys() <= {"0", "1"}:
+            return columns
+    return None
 
 
 def _under_header(
-    text: list[tuple[str, str]], header: list[str], separator: str, inputs: Sequence[str]
+    records: list[tuple[str, list[str]]], width: int, columns: list[int], inputs: Sequence[str]
 ) -> Bits:
-    column = {name: at for at, name in reversed(list(enumerate(header)))}
-    columns = [column[name] for name in inputs]
-    values = np.empty((len(text), len(inputs)), np.uint8)
-    for at, (place, row) in enumerate(text):
-        cells = _cells(row, separator)
-        if len(cells) != len(header):
-            raise InputError(f"{place}: expected {len(header)} cells, as in the header, got {len(cells)}")
-        values[at] = _bits([cells[index] for index in columns], inputs, place)
+    values = np.empty((len(records), len(inputs)), np.uint8)
+    for at, (place, cells) in enumerate(records):
+        if len(cells) <= max(columns) or filled(cells[width:]):
+            raise InputError(f"{place}: expected {width} cells, as in the header, got {len(cells)}")
+        values[at] = _bits([cells[column] for column in columns], inputs, place)
     return values
 
 
@@ -100,8 +105,8 @@ def _settings(row: str, place: str) -> dict[str, int]:
 
 
 def _bits(cells: Sequence[str], names: Sequence[str], place: str) -> list[int]:
-    try:
-        return [_VALUES[cell.lower()] for cell in cells]
-    except KeyError:
-        name, cell = next(pair for pair in zip(names, cells) if pair[1].lower() not in _VALUES)
-        raise InputError(f"{place}: {name} must be 0 or 1, got {excerpt(cell)}") from None
+    bits = list(map(_code_of, cells))
+    if max(bits, default=0) > 1:
+        at = bits.index(max(bits))
+        raise InputError(f"{place}: {names[at]} must be 0 or 1, got {excerpt(cells[at])}")
+    return bits

@@ -7,7 +7,6 @@ import re
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, Unpack
 
@@ -45,17 +44,22 @@ def load(source: Source, **options: Unpack[ReadOptions]) -> Specification:
     """
     _check(options)
     if isinstance(source, Logic):
-        specification = source if isinstance(source, Specification) else Specification(source)
-        specification = choose_ports(specification, options)
-    elif not isinstance(source, str | os.PathLike):
-        specification = import_module("threshlogic.formats.objects").read_object(source, options)
-    elif isinstance(source, str) and (options.get("format") == "expr" or _is_expression(source, options)):
-        specification = import_module("threshlogic.formats.expressions").parse(source, options)
-    else:
-        specification = _read_file(source, options)
+        return _with_ports(source if isinstance(source, Specification) else Specification(source), options)
+    if not isinstance(source, str | os.PathLike):
+        from threshlogic.formats.objects import read_object
+
+        return read_object(source, options)
+    if isinstance(source, str) and (options.get("format") == "expr" or _is_expression(source, options)):
+        from threshlogic.formats.expressions import parse
+
+        return parse(source, options)
+    return _read_file(source, options)
+
+
+def _with_ports(specification: Specification, options: ReadOptions) -> Specification:
     if options.get("cut_latches") and specification.is_sequential:
-        return replace(specification, logic=cut_delays(specification.network))
-    return specification
+        specification = replace(specification, logic=cut_delays(specification.network))
+    return choose_ports(specification, options)
 
 
 def _check(options: ReadOptions) -> None:
@@ -69,7 +73,7 @@ def _check(options: ReadOptions) -> None:
 
 
 def _is_expression(text: str, options: ReadOptions) -> bool:
-    if text == "-" or options.get("format") or os.path.isfile(text):  # noqa: PTH113 (Path's raises on long text)
+    if text == "-" or options.get("format") or os.path.exists(text):  # noqa: PTH110 (Path's raises on long text)
         return False
     if len(text) > 4096 or _OPERATORS.search(text):
         return True
@@ -96,7 +100,7 @@ def _read_file(path: str | os.PathLike[str], options: ReadOptions) -> Specificat
     form = form or registry.recognise(origin, data)
     try:
         specification = form.read(data, origin, options)
-        return choose_ports(specification, options) if form.netlist else specification
+        return _with_ports(specification, options) if form.netlist else specification
     except InputError as error:
         if not str(error).startswith(origin):
             error.args = (f"{origin}: {error}",)

@@ -40,13 +40,13 @@ def spell(
     taken = {*network.inputs} - shared.keys()
     ports = [*names[FIRST_INPUT : network.first_neuron], *network.outputs]
     clash = not (taken.isdisjoint(network.outputs) and set(reserved).isdisjoint(ports))
-    encode = clash or re.search(forbidden, "".join(ports))
+    encode = clash or any(map(re.compile(forbidden).search, ports))
     pattern = re.compile(f"%|{forbidden}" if encode else forbidden)
     outputs = [
         pattern.sub(_percent, name) + "%out" * (name in taken or name in reserved) for name in network.outputs
     ]
     signals = list(names)
-    if pattern.search("".join(names)):
+    if any(map(pattern.search, names)):
         signals = [pattern.sub(_percent, name) for name in names]
     for signal in range(FIRST_INPUT, network.first_neuron):
         signals[signal] += "%in" * (names[signal] in reserved)

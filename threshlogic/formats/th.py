@@ -143,7 +143,7 @@ def write(specification: Specification) -> bytes:
     if network.delays:
         raise InputError(".th cannot hold delays; --cut-latches turns them into ports")
     check_decimal(network, ".th")
-    names, outputs, comment = spell(network, r"\s", (_ONE,))
+    names, outputs, comment = spell(network, r"[\s\0]|\A\.", (_ONE,))
     text = [comment, ".model network", " ".join([".input", *names[FIRST_INPUT : network.first_neuron]])]
     text.append(" ".join([".output", *outputs]))
     folded = _output_inverters(network)

@@ -10,7 +10,7 @@ BLIF = ".model m\n.inputs a b\n.outputs y\n"
 BENCH = "INPUT(a)\nOUTPUT(y)\n"
 TH = "title\n.input a b\n.output y\n"
 VERILOG = "module m(input a, b, output y);\n"
-JSON = '{"format": "threshlogic-network", "version": 1, "inputs": ["a"], "outputs": {"f": "f"}, "neurons": '
+JSON = '{"format": "threshlogic-network", "version": 1, "inputs": ["a"], "outputs": [], "neurons": '
 BOMB = "".join(f".model m{i}\n.inputs a\n" + f".subckt m{i + 1} a=a\n" * 2 + ".end\n" for i in range(60))
 
 
@@ -116,6 +116,10 @@ def test_aiger_gates_in_any_order_with_constants_and_repeats():
     assert read(text, "aag").table.strings() == {
         "f0": "0001", "f1": "0011", "f2": "0000", "f3": "1100", "alarm": "1010"
     }  # fmt: skip
+
+
+def test_spaces_round_an_aiger_name_are_not_part_of_it():
+    assert read("aag 1 1 0 1 0 \r\n2 \r\n3 \r\ni0 a b \r\no0 f \r\n", "aag").inputs == ("a b",)
 
 
 def test_aiger_toggle():

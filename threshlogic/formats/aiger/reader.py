@@ -191,11 +191,11 @@ def _symbols(file: _File, header: _Header) -> tuple[dict[tuple[str, int], str], 
     for row in file:
         if row.startswith(b"c") and not re.match(rb"c\d+ ", row):  # ABC follows its "c" with binary data
             return symbols, file.readline().decode("latin-1")
-        if text := decode(row, file.origin).rstrip("\r\n"):
-            match = re.fullmatch(r"([ilob])([0-9]{1,9}) (.+)", text)
+        if text := decode(row, file.origin).strip():
+            match = re.fullmatch(r"([ilob])([0-9]{1,9})\s+(.+)", text)
             if match and int(match[2]) < counts[match[1]] and (match[1], int(match[2])) not in symbols:
                 symbols[match[1], int(match[2])] = match[3]
-            elif not text.isspace():
+            else:
                 raise InputError(
                     f"{file.origin}: expected a port's name after the gates, got {excerpt(text)}"
                 )

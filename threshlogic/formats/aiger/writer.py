@@ -79,7 +79,9 @@ def _deltas(graph: _Graph) -> bytes:
 def _symbols(specification: Specification) -> bytes:
     """ABC refuses an output with the name of an input or a latch, unless it reads just that."""
     network = specification.network
-    names, outputs, comment = spell(network, r"[\x00-\x1f]", sharing=range(FIRST_INPUT, network.signal_count))
+    names, outputs, comment = spell(
+        network, r"[\x00-\x1f]|\A\s|\s\Z", sharing=range(FIRST_INPUT, network.signal_count)
+    )
     first_delay = FIRST_INPUT + len(network.inputs)
     kinds = {
         "i": names[FIRST_INPUT:first_delay],

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from threshlogic.errors import InputError
+from threshlogic.formats.bounds import MAX_NAMED_GATES
 from threshlogic.network.builder import Builder
 
 Make = Callable[[Builder, Sequence[int]], int]
@@ -68,6 +69,8 @@ class Model:
     def add_gate(self, net: str, reads: Sequence[str], make: Make, line: int) -> None:
         self._claim(net, line)
         self.gates[net] = Gate(reads, make, line)
+        if len(self.gates) > MAX_NAMED_GATES:
+            raise self.error(line, f"there are more gates than the limit of {MAX_NAMED_GATES:,}")
 
     def add_latch(self, net: str, latch: Latch) -> None:
         self._claim(net, latch.line)
