@@ -6,6 +6,7 @@ python benchmarks/separable.py [weights] [four] [wide] [census] [census8]
 import sys
 import time
 
+import highspy
 import numpy as np
 
 from threshlogic.api.census import census
@@ -14,7 +15,14 @@ from threshlogic.evidence.separability import check_witness
 from threshlogic.formats.sources import load
 from threshlogic.logic.bits import rows_of
 from threshlogic.logic.table import CubeTable, TruthTable
-from threshlogic.solvers.highs import least_total
+
+# The fastest settings found: on programs this small, presolve and the heuristic cost more than the rest.
+HIGHS_OPTIONS = {
+    "output_flag": False,
+    "mip_rel_gap": 0.0,
+    "presolve": "off",
+    "mip_heuristic_run_feasibility_jump": False,
+}
 
 
 def timed(function, *arguments, **options):
@@ -45,19 +53,34 @@ def integer_program(table):
     return matrix, np.where(true, 0, -np.inf), np.where(true, np.inf, -1)
 
 
+def least_total(solver, matrix, low, high):
+    """The least sum of whole numbers x >= 0 with `low <= matrix @ x <= high`."""
+    (rows, columns), (row_of, column_of) = matrix.shape, np.nonzero(matrix)
+    solver.clearModel()
+    solver.addVars(columns, np.zeros(columns), np.full(columns, np.inf))
+    solver.changeColsCost(columns, np.arange(columns), np.ones(columns))
+    solver.changeColsIntegrality(columns, np.arange(columns), np.ones(columns, np.uint8))
+    starts = np.searchsorted(row_of, np.arange(rows))
+    solver.addRows(rows, low, high, len(row_of), starts, column_of, matrix[row_of, column_of])
+    solver.run()
+    return round(solver.getObjectiveValue())
+
+
 def weights():
-    rng = np.random.default_rng(0)
+    rng, solver = np.random.default_rng(0), highspy.Highs()
+    for option, value in HIGHS_OPTIONS.items():
+        solver.setOptionValue(option, value)
     separable_batch(random_threshold_tables(rng, 8, 1000))  # loads the kernel
-    for inputs, count, wanted in ((8, 2000, 20), (12, 300, 1), (16, 60, 2)):
+    for inputs, count in ((8, 2000), (12, 300), (16, 60)):
         tables = random_threshold_tables(rng, inputs, count)
         found, ours = timed(separable_batch, tables)
-        solved = [timed(least_total, *integer_program(table), np.inf) for table in tables]
+        solved = [timed(least_total, solver, *integer_program(table)) for table in tables]
         theirs = sum(seconds for _, seconds in solved)
         sums = np.abs(found.weights).sum(axis=1) + np.abs(found.thresholds)
-        assert found.minimal.all() and sums.tolist() == [sum(solution) for solution, _ in solved]
+        assert found.minimal.all() and sums.tolist() == [total for total, _ in solved]
         print(
             f"{count} functions of {inputs} inputs, equal sums: {ours / count * 1e3:.3f} ms each, "
-            f"HiGHS {theirs / count * 1e3:.2f} ms: {theirs / ours:.0f} times as fast (wanted {wanted})"
+            f"HiGHS {theirs / count * 1e3:.2f} ms: {theirs / ours:.0f} times as fast"
         )
 
 

@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 
+import highspy
 import numpy as np
 import pytest
 from helpers import direct_table, random_network
@@ -17,7 +18,6 @@ from threshlogic.logic.table import DONT_CARE, CubeTable, TruthTable
 from threshlogic.network.limits import Limits
 from threshlogic.network.network import Network
 from threshlogic.network.specification import Specification
-from threshlogic.solvers.highs import least_total
 from threshlogic.threshold import oracles, posing
 from threshlogic.threshold.single import Separable, find_neuron
 
@@ -81,17 +81,26 @@ def test_limits_and_objectives_agree_with_brute_force(method, cases):
     assert len(verdicts) == 3
 
 
+def least_sum_by_highs(rows, true):
+    solver = highspy.Highs()
+    solver.silent()
+    plus, minus = (solver.addIntegrals(rows.shape[1] + 1, lb=0, obj=1) for _ in range(2))
+    for row, value in zip(rows.tolist(), true):
+        total = solver.qsum(bit * (p - m) for bit, p, m in zip([*row, -1], plus, minus))
+        solver.addConstr(total >= 0 if value else total <= -1)
+    solver.run()
+    return round(solver.getObjectiveValue())
+
+
 def test_branching_finds_the_sums_that_an_integer_program_does():
     rng, branched = np.random.default_rng(2), 0
     for _ in range(25):
         rows = np.unique(rng.integers(0, 2, (40, 10)), axis=0)
         true = rows @ rng.normal(size=10) >= 0.3
         found = find_neuron(load(CubeTable(names(10), ["f"], rows, true[:, None])), 0, Limits(), Deadline())
-        matrix = np.column_stack([rows, -np.ones(len(rows), int)])
-        bounds = np.where(true, 0, -np.inf), np.where(true, np.inf, -1)
         assert ((rows @ found.weights >= found.threshold) == true).all() and found.minimal
         total = sum(map(abs, found.weights)) + abs(found.threshold)
-        assert total == sum(least_total(np.hstack([matrix, -matrix]), *bounds, 60))
+        assert total == least_sum_by_highs(rows, true)
         branched += len(found.proofs[0].steps) > 1
     assert branched > 10
 
@@ -100,7 +109,7 @@ def test_branching_finds_the_sums_that_an_integer_program_does():
 def test_networks_give_the_answers_of_their_tables(oracle, monkeypatch):
     monkeypatch.setattr(posing, "_TABLE_INPUTS", 0)
     if oracle == "sat":
-        monkeypatch.setattr(oracles, "_DIAGRAM_EFFORTS", ())
+        monkeypatch.setattr(oracles, "input_orders", lambda network: [])
     rng, verdicts = random.Random(3), set()
     for _ in range(150):
         network = random_network(rng, inputs=6, neurons=rng.randint(1, 4), outputs=1, fanin=6, weight=9)
@@ -122,9 +131,10 @@ def test_networks_give_the_answers_of_their_tables(oracle, monkeypatch):
     assert verdicts == {Separable.YES, Separable.NO}
 
 
-@pytest.mark.parametrize("bits, diagrams", [(32, (10_000,)), (60, (10_000,)), (12, ())])
-def test_a_comparator_of_gates_is_one_neuron(bits, diagrams, monkeypatch):
-    monkeypatch.setattr(oracles, "_DIAGRAM_EFFORTS", diagrams)
+@pytest.mark.parametrize("bits, oracle", [(32, "diagram"), (60, "diagram"), (12, "sat")])
+def test_a_comparator_of_gates_is_one_neuron(bits, oracle, monkeypatch):
+    if oracle == "sat":
+        monkeypatch.setattr(oracles, "input_orders", lambda network: [])
     found = find_neuron(load(comparator(bits)), 0, Limits(), Deadline())
     powers = [1 << bit for bit in range(bits)]
     assert (found.weights, found.threshold, found.minimal) == ((*powers, *(-p for p in powers)), 1, True)
@@ -159,6 +169,28 @@ def test_a_hundred_inputs_get_a_short_witness(operator):
     assert witness.size == 2
 
 
+def test_a_unate_function_with_no_small_diagram():
+    rng = random.Random(6)
+    source = " | ".join(f"({' & '.join(rng.sample(names(100), 4))})" for _ in range(150))
+    assert_is_witness(source, find_neuron(load(source), 0, Limits(), Deadline()).witness)
+
+
+def test_the_witness_of_a_short_list_has_the_fewest_rows():
+    rng, sizes = np.random.default_rng(7), set()
+    for _ in range(30):
+        rows, true = np.unique(rng.integers(0, 2, (22, 8)), axis=0)[:18], np.arange(18) % 2 == 0
+        table = CubeTable(names(8), ["f"], rows, true[:, None])
+        if witness := find_neuron(load(table), 0, Limits(), Deadline()).witness and separable(table).witness:
+            assert_is_witness(table, witness)
+            sizes.add(witness.size)
+            for size in range(1, min(witness.size, 5)):
+                choices = (
+                    itertools.combinations_with_replacement(rows[side], size) for side in (true, ~true)
+                )
+                assert not set.intersection(*({sum(c).tobytes() for c in each} for each in choices))
+    assert {2, 3, 4} <= sizes
+
+
 def test_sparse_tables_of_many_inputs():
     rng = np.random.default_rng(5)
     rows = rng.integers(0, 2, (1500, 40))
@@ -167,6 +199,11 @@ def test_sparse_tables_of_many_inputs():
     assert (result.network.evaluate_batch(rows)[:, 0] == true).all()
     noise = CubeTable(names(40), ["f"], rows, rng.integers(0, 2, (1500, 1)))
     assert_is_witness(noise, find_neuron(load(noise), 0, Limits(), Deadline()).witness)
+
+
+def test_a_comparator_is_rechecked_by_the_verb():
+    result = separable(comparator(32))
+    assert (result.weights["a31"], result.minimal, result.notes) == (1 << 31, True, ())
 
 
 def test_each_output_is_decided_alone():

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 _SOLVERS = {"lp": solve, "sat": solve_by_sat}
 _OBJECTIVES = ("weight-sum", "max-weight")
-_REFUTATION_EFFORT = 100_000
+_REFUTATION_EFFORT = 30_000
 _RECHECK_SECONDS = 10.0  # for weights that are already proved, when no proof is to be saved
 
 

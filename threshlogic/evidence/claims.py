@@ -6,7 +6,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from threshlogic.evidence.formula import Formula
+from threshlogic.evidence.formula import FALSE, TRUE, Formula
+
+_MOST_UNARY_INPUTS = 24
 
 Number = dict[int, int]  # two's complement: each bit's variable and its place value, the sign last
 
@@ -76,4 +78,23 @@ class WeightsFormula:
         return number
 
     def _reaches(self, terms: Number, least: int) -> int:
-        return self.formula.at_least(list(terms), list(terms.values()), least)
+        """The literal of "the sum is at least `least`", for weights that are powers of two.
+
+        Each column of bits is counted in unary, and half of the count is carried. SAT compares such
+        sums far better than those of binary adders, but their size is the square of the height.
+        """
+        formula = self.formula
+        if len(self._support) > _MOST_UNARY_INPUTS:
+            return formula.at_least(list(terms), list(terms.values()), least)
+        least -= sum(place for place in terms.values() if place < 0)
+        top = max(map(abs, terms.values())).bit_length() - 1
+        padding = -least % (1 << top)  # so that only the top column needs comparing
+        count: list[int] = []  # count[k] says that more than k bits are set
+        for column in range(top + 1):
+            count = count[1::2]
+            bits = [bit if place > 0 else -bit for bit, place in terms.items() if abs(place) == 1 << column]
+            for bit in [TRUE] * (padding >> column & 1) + bits:
+                count = [
+                    formula.or_(a, formula.and_(bit, b)) for a, b in zip([*count, FALSE], [TRUE, *count])
+                ]
+        return [TRUE, *count, FALSE][max(0, min((least + padding) >> top, len(count) + 1))]

@@ -5,16 +5,17 @@ Small weights are tried first. Only a refutation at the complete bound, or at th
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from operator import mul
 
 from threshlogic.evidence.claims import Claim, WeightsFormula
-from threshlogic.evidence.separability import Exclusion, Refutation, RowSum
+from threshlogic.evidence.separability import Exclusion, Pair, Refutation, RowSum
 from threshlogic.network.limits import Limits
 from threshlogic.solvers.sat import Solver
 from threshlogic.threshold.effort import Effort, Spent
 from threshlogic.threshold.oracles import CLAUSES_PER_UNIT, decide
-from threshlogic.threshold.problem import Problem, values_of
+from threshlogic.threshold.problem import Problem
 from threshlogic.threshold.single import UNKNOWN, Separable, Separation, descend, largest_weight
 
 
@@ -23,7 +24,7 @@ def solve_by_sat(
 ) -> Separation:
     """The same question and answer as `single.solve`."""
     claim = Claim(limits.max_weight, limits.max_fanin)
-    rows = values_of([problem.witness] if problem.witness else [], problem.pairs.values())
+    rows = _rows_of([problem.witness] if problem.witness else [], problem.pairs.values())
     enough, cap = claim.largest_weight(len(problem.support)), 1
     while True:
         found = _attempt(problem, claim._replace(max_weight=cap) if cap < enough else claim, rows, effort)
@@ -50,7 +51,7 @@ def refute(problem: Problem, limits: Limits, no: Separation, effort: Effort) -> 
     """A no with a SAT refutation added, from the rows that its other evidence uses, if one is found."""
     exclusions = [proof for proof in no.proofs if isinstance(proof, Exclusion)]
     sums = [step for proof in exclusions for step in proof.steps if isinstance(step, RowSum)]
-    rows = values_of([no.witness] if no.witness else sums, problem.pairs.values() if exclusions else ())
+    rows = _rows_of([no.witness] if no.witness else sums, problem.pairs.values() if exclusions else ())
     found = _attempt(problem, Claim(limits.max_weight, limits.max_fanin), rows, effort)
     assert found.verdict is not Separable.YES
     return replace(no, proofs=no.proofs + found.proofs)
@@ -58,6 +59,14 @@ def refute(problem: Problem, limits: Limits, no: Separation, effort: Effort) -> 
 
 def _weight_sum(found: Separation) -> int:
     return sum(map(abs, found.weights)) + abs(found.threshold)
+
+
+def _rows_of(sums: Iterable[RowSum], pairs: Iterable[Pair]) -> dict[str, int]:
+    """The value of each row that some evidence uses."""
+    rows = {row: value for pair in pairs for row, value in zip(pair, (1, 0))}
+    for each in sums:
+        rows |= dict.fromkeys(each.true_counts, 1) | dict.fromkeys(each.false_counts, 0)
+    return rows
 
 
 def _attempt(problem: Problem, claim: Claim, rows: dict[str, int], effort: Effort) -> Separation:

@@ -150,6 +150,7 @@ class Diagram:
             parent[off], parent[on], tester[level] = (node, 0), (node, 1), node
         rows = {}
         for level, node in tester.items():
+            self._effort.spend(1)
             row = rows[self._order[level]] = self._parting_row(*self._nodes[node][1:])
             while node != root:
                 node, bit = parent[node]

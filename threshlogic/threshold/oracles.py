@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import product
 from operator import mul
 
 import numpy as np
@@ -16,11 +15,10 @@ from threshlogic.solvers.encoding import encode_network
 from threshlogic.solvers.sat import Answer, Solver
 from threshlogic.threshold.diagram import Diagram, input_orders
 from threshlogic.threshold.effort import Effort, Spent
-from threshlogic.threshold.problem import Oracle, Row
+from threshlogic.threshold.problem import Oracle, Row, Sides
 
 CLAUSES_PER_UNIT = 30
 _CONFLICTS_PER_STEP = 2000
-_DIAGRAM_EFFORTS = 1000, 20_000
 _DESCENTS = 8
 
 
@@ -35,7 +33,7 @@ def decide(solver: Solver, effort: Effort, assumptions: Sequence[int] = ()) -> b
         effort.spend(step)
 
 
-def encode_sides(formula: Formula, function: Specification, row: Row, effort: Effort) -> tuple[int, int]:
+def _encode_sides(formula: Formula, function: Specification, row: Row, effort: Effort) -> tuple[int, int]:
     """The literals of "this row is false" and "this row is true", for a function of one output."""
     before = len(formula.clauses)
     value, free = (
@@ -46,11 +44,28 @@ def encode_sides(formula: Formula, function: Specification, row: Row, effort: Ef
     return formula.and_(-value, -free), formula.and_(value, -free)
 
 
-def diagram_oracle(function: Specification, effort: Effort) -> tuple[Oracle, dict[int, list[int]]] | None:
+def balanced_rows(function: Specification, size: int, effort: Effort) -> Sides | None:
+    """So many true rows and false rows with equal column sums, by SAT; or None if there are none."""
+    formula = Formula()
+    sides = [[[formula.variable() for _ in function.inputs] for _ in range(size)] for _ in range(2)]
+    for value, rows in zip((1, 0), sides):
+        for row in rows:
+            formula.add(_encode_sides(formula, function, row, effort)[value])
+    for column in zip(*sides[0], *sides[1]):
+        for sign in (1, -1):
+            formula.add(formula.at_least(column, [sign] * size + [-sign] * size, 0))
+    with Solver(formula.clauses) as solver:
+        return [[solver.values(row) for row in rows] for rows in sides] if decide(solver, effort) else None
+
+
+def diagram_oracle(
+    function: Specification, units: int, effort: Effort
+) -> tuple[Oracle, dict[int, list[int]]] | None:
     """An oracle, and for each input a row where it may decide the output. None if the diagram is too big."""
-    for units, order in product(_DIAGRAM_EFFORTS, input_orders(function.network)):
+    for order in input_orders(function.network):
         with suppress(Spent):
             return _diagram_oracle(function, Diagram(order, effort.part(units)))
+        units //= 4  # a later order is less likely to work
     return None
 
 
@@ -74,7 +89,7 @@ def sat_oracle(function: Specification) -> Oracle:
     def oracle(weights: Sequence[int], least: int, most: int, effort: Effort) -> Iterator[tuple[Row, int]]:
         formula = Formula()
         inputs = [formula.variable() for _ in weights]
-        false, true = encode_sides(formula, function, inputs, effort)
+        false, true = _encode_sides(formula, function, inputs, effort)
         too_light = formula.and_(true, -formula.at_least(inputs, weights, least))
         formula.add(too_light, formula.and_(false, formula.at_least(inputs, weights, most + 1)))
         with Solver(formula.clauses) as solver:

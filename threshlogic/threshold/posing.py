@@ -6,6 +6,8 @@ Most functions fail this way, so it is tried first, on the table or by simulatio
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,13 +18,14 @@ from threshlogic.network.composition import cone
 from threshlogic.network.network import Network
 from threshlogic.network.specification import Specification
 from threshlogic.threshold.effort import Effort, Spent
-from threshlogic.threshold.oracles import diagram_oracle, sat_oracle
+from threshlogic.threshold.oracles import balanced_rows, diagram_oracle, sat_oracle
 from threshlogic.threshold.problem import Problem
 
 NO_ROW = -1
 MAX_INPUTS = 4096  # that one output reads; the simplex holds their square
 _TABLE_INPUTS = 16  # up to here, a function is listed in full
 _MOST_ROWS = 1 << 17
+_SMALL_DIAGRAM, _SHORT_WITNESS, _LARGE_DIAGRAM = 1000, 3000, 30_000  # units of effort
 _SAMPLE_BITS = 1 << 22
 
 
@@ -53,24 +56,38 @@ def _over(network: Network, inputs: list[str]) -> Network:
     return builder.build(inputs)
 
 
+def lists_rows(function: Specification) -> bool:
+    """Whether a function is given by single rows, and every other row is a don't-care."""
+    logic = function.logic
+    return isinstance(logic, CubeTable) and logic.default == DONT_CARE and DONT_CARE not in logic.cubes
+
+
 def pose(function: Specification, problem: Problem, effort: Effort) -> None:
     """Fill an empty problem from a function of one output. Stops early once it has a witness."""
-    logic, inputs = function.logic, len(function.inputs)
-    if isinstance(logic, TruthTable) or inputs <= _TABLE_INPUTS:
-        if list_table(function.table.values[0], problem):
-            return
-    elif isinstance(logic, CubeTable) and logic.default == DONT_CARE and DONT_CARE not in logic.cubes:
-        values = logic.evaluate_batch(logic.cubes)[:, 0]
-        problem.add_rows(logic.cubes[values != DONT_CARE], values[values != DONT_CARE])
-        _find_listed_pairs(problem)
+    inputs = len(function.inputs)
+    if lists_rows(function) and inputs <= MAX_INPUTS:
+        _list_cubes(function, problem)
         return
+    if isinstance(function.logic, TruthTable) or inputs <= _TABLE_INPUTS:
+        if _list_table(function.table.values[0], problem):
+            return
     elif inputs <= MAX_INPUTS:
         _sample_pairs(function, problem)
     if problem.witness:
         return
     if inputs > MAX_INPUTS:
         raise Spent
-    built = diagram_oracle(function, effort.part(effort.left / 2))
+    _attach_oracle(function, problem, effort.part(effort.left / 2))
+
+
+def _attach_oracle(function: Specification, problem: Problem, effort: Effort) -> None:
+    """Where a small diagram does not do, a short witness is likelier than a large one, and cheaper."""
+    built = diagram_oracle(function, _SMALL_DIAGRAM, effort)
+    with suppress(Spent):
+        if not built and (sides := balanced_rows(function, 2, effort.part(_SHORT_WITNESS))):
+            problem.witness = problem.witness_of(sides)
+            return
+    built = built or diagram_oracle(function, _LARGE_DIAGRAM, effort)
     problem.oracle, sensitive = built or (sat_oracle(function), {})
     if sensitive:
         _try_flips(function, problem, np.array([*sensitive.values()], np.uint8), np.array([*sensitive]))
@@ -94,7 +111,7 @@ def narrow(values: Bits, needed: NDArray[np.bool_], variable: int) -> NDArray[np
     return found
 
 
-def list_table(values: Bits, problem: Problem) -> bool:
+def _list_table(values: Bits, problem: Problem) -> bool:
     """Add a table's pairs and the rows that those do not imply. False if the rows are too many."""
     inputs = len(problem.support)
     needed = values != DONT_CARE
@@ -110,9 +127,12 @@ def list_table(values: Bits, problem: Problem) -> bool:
     return len(numbers) <= _MOST_ROWS
 
 
-def _find_listed_pairs(problem: Problem) -> None:
-    """Look among the listed rows for a true and a false one that differ in one input."""
-    rows, values = problem.rows()
+def _list_cubes(function: Specification, problem: Problem) -> None:
+    """Add the listed rows, and the pairs among them."""
+    assert isinstance(function.logic, CubeTable)
+    values = function.evaluate_batch(function.logic.cubes)[:, 0]
+    rows, values = function.logic.cubes[values != DONT_CARE], values[values != DONT_CARE]
+    problem.add_rows(rows, values)
     numbers = [int.from_bytes(row.tobytes(), "little") for row in np.packbits(rows, 1, bitorder="little")]
     false = {number for number, value in zip(numbers, values) if not value}
     for true in np.flatnonzero(values).tolist():
@@ -125,7 +145,7 @@ def _sample_pairs(function: Specification, problem: Problem) -> None:
     """Flip each input on random rows, from mostly zeros to mostly ones."""
     inputs = len(function.inputs)
     count = min(64, _SAMPLE_BITS // inputs**2) or 1
-    share = (np.arange(count) % 7 + 1)[::-1, None] / 8 if count > 6 else 0.5
+    share = np.linspace(0, 1, count + 2)[1:-1, None]
     rows = (np.random.default_rng(0).random((count, inputs)) < share).astype(np.uint8)
     _try_flips(function, problem, rows.repeat(inputs, axis=0), np.tile(np.arange(inputs), count))
 

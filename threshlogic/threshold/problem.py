@@ -11,25 +11,18 @@ from operator import mul
 
 import numpy as np
 
-from threshlogic.evidence.separability import Pair, RowSum, Witness
+from threshlogic.evidence.separability import Pair, Witness
 from threshlogic.logic.bits import Bits
 from threshlogic.threshold.effort import Effort
 from threshlogic.threshold.exact import Constraint
 
 Row = Sequence[int]
+Sides = Sequence[Sequence[Row]]  # true rows, then false rows
 Oracle = Callable[[Sequence[int], int, int, Effort], Iterable[tuple[Row, int]]]
 """Given weights, the least sum for a true row and the most for a false row: rows that break that,
 with their values. It gives none only if there are none."""
 
 _EXACT_FLOAT_BITS = 52  # integers this small add up without rounding
-
-
-def values_of(sums: Iterable[RowSum], pairs: Iterable[Pair]) -> dict[str, int]:
-    """The value of each row that some evidence uses."""
-    rows = {row: value for pair in pairs for row, value in zip(pair, (1, 0))}
-    for each in sums:
-        rows |= dict.fromkeys(each.true_counts, 1) | dict.fromkeys(each.false_counts, 0)
-    return rows
 
 
 class Problem:
@@ -38,7 +31,7 @@ class Problem:
         self.support = support  # the inputs that may matter; rows here leave out the others, as zeros
         self.signs = [0] * len(support)  # of each weight, where a pair of rows shows it
         self.pairs: dict[int, Pair] = {}
-        self.witness: Witness | None = None  # set once two pairs contradict each other
+        self.witness: Witness | None = None  # set if posing the problem already shows one
         self.oracle: Oracle | None = None  # None where the rows held here decide everything
         self._count = 0
         self._slack = np.empty((0, len(support) + 2))  # times (weights, threshold, 1), each row's slack
@@ -52,6 +45,9 @@ class Problem:
 
     def text(self, row: Row) -> str:
         return "".join(["01"[bit] for bit in self.widened(row)])
+
+    def witness_of(self, sides: Sides) -> Witness:
+        return Witness.of(*(map(self.text, rows) for rows in sides))
 
     def add_pair(self, variable: int, true_row: Row) -> None:
         """Note that flipping one input makes a true row false, which shows the sign of its weight."""

@@ -1,69 +1,94 @@
 """Make a witness short enough to check by eye.
 
-The simplex's witness has few distinct rows, but may repeat them very often. SAT looks for 2, 3, 4…
-rows a side anywhere in the function. Where that gets too hard, an integer program looks among the
-rows already met.
+The simplex's witness has few distinct rows, but may repeat them very often. So look for 2, 3, 4…
+rows a side: by listing all sums of so many rows while those are few, and then by SAT.
 """
 
 from __future__ import annotations
 
 from contextlib import suppress
+from itertools import accumulate
+from math import comb
 
 import numpy as np
+from numpy.typing import NDArray
 
-from threshlogic.evidence.formula import Formula
 from threshlogic.evidence.separability import Witness
-from threshlogic.logic.table import CubeTable
+from threshlogic.logic.bits import Bits, rows_of
+from threshlogic.logic.table import DONT_CARE, TruthTable
 from threshlogic.network.specification import Specification
-from threshlogic.solvers.highs import least_total
-from threshlogic.solvers.sat import Solver
 from threshlogic.threshold.effort import Effort, Spent
-from threshlogic.threshold.oracles import decide, encode_sides
-from threshlogic.threshold.problem import Problem, values_of
+from threshlogic.threshold.oracles import balanced_rows
+from threshlogic.threshold.posing import lists_rows
+from threshlogic.threshold.problem import Problem, Sides
 
-_EFFORT = 20_000
-_MOST_CELLS = 1 << 15  # of the rows that either search is given
-_PROGRAM_SECONDS = 1.5  # short, since HiGHS does not hear Ctrl-C
+_EFFORT = 10_000
+_MOST_SUMS = 1 << 23
+_SUMS_PER_UNIT = 5000
+_MOST_ROWS = 4000  # whose pairs are fewer than _MOST_SUMS
 
 
 def shorten(function: Specification, problem: Problem, witness: Witness, effort: Effort) -> Witness:
     """The witness with the fewest rows that a modest search finds."""
     if witness.size == 2:
         return witness
-    if not isinstance(function.logic, CubeTable) or function.logic.cubes.size <= _MOST_CELLS:
-        with suppress(Spent):
-            effort = effort.part(_EFFORT)
-            found = (_of_size(function, problem, size, effort) for size in range(2, witness.size))
-            return next(filter(None, found), witness)
-    found_among = _among_known_rows(problem, witness, min(_PROGRAM_SECONDS, effort.deadline.remaining))
-    return found_among if found_among and found_among.size < witness.size else witness
+    sides, effort = _listed_sides(function, problem), effort.part(_EFFORT)
+    with suppress(Spent):
+        for size in range(2, witness.size):
+            if sides and sum(comb(len(rows) + size - 1, size) for rows in sides) <= _MOST_SUMS:
+                found = _by_sums(sides, size, effort)
+            elif lists_rows(function):  # SAT could only guess its way through a list
+                break
+            else:
+                found = balanced_rows(function, size, effort)
+            if found:
+                return problem.witness_of(found)
+    return witness
 
 
-def _of_size(function: Specification, problem: Problem, size: int, effort: Effort) -> Witness | None:
-    formula = Formula()
-    sides = [[[formula.variable() for _ in function.inputs] for _ in range(size)] for _ in range(2)]
-    for value, rows in enumerate(sides):
-        for row in rows:
-            formula.add(encode_sides(formula, function, row, effort)[value])
-    for column in zip(*sides[0], *sides[1]):
-        for sign in (1, -1):
-            formula.add(formula.at_least(column, [sign] * size + [-sign] * size, 0))
-    with Solver(formula.clauses) as solver:
-        if not decide(solver, effort):
-            return None
-        return Witness.of(*([problem.text(solver.values(row)) for row in rows] for rows in reversed(sides)))
+def _listed_sides(function: Specification, problem: Problem) -> list[Bits]:
+    """The true rows and the false rows, where a table has few; or the first ones of a long list."""
+    if lists_rows(function):
+        rows, values = (array[:_MOST_ROWS] for array in problem.rows())
+    elif isinstance(function.logic, TruthTable):
+        numbers = np.flatnonzero(function.logic.values[0] != DONT_CARE)
+        if len(numbers) > _MOST_ROWS:
+            return []
+        rows, values = rows_of(numbers, len(function.inputs)), function.logic.values[0, numbers]
+    else:
+        return []
+    sides = [rows[values == value] for value in (1, 0)]
+    return sides if all(map(len, sides)) else []
 
 
-def _among_known_rows(problem: Problem, witness: Witness, seconds: float) -> Witness | None:
-    bits, values = (array[: _MOST_CELLS // len(problem.support)].tolist() for array in problem.rows())
-    rows = dict(zip(map(problem.text, bits), values))
-    rows |= values_of([witness], problem.pairs.values())
-    true = np.array([*rows.values()])
-    sums = np.array([[*map(int, row), 1] for row in rows]).T * (2 * true - 1)
-    wanted = np.array([0] * len(sums) + [1.0])
-    times = least_total(np.vstack([sums, true]), wanted, np.where(wanted, np.inf, 0), seconds)
-    if times is None:
-        return None
-    counts = ({row: n for row, n in zip(rows, times) if n > 0 and rows[row] == value} for value in (1, 0))
-    found = Witness.of(*counts)
-    return found if found.size and not any(found.inequality(problem.width)[0]) else None
+def _by_sums(sides: list[Bits], size: int, effort: Effort) -> Sides | None:
+    """Give each column a random key, so that rows with equal column sums have equal sums of keys."""
+    keys = np.random.default_rng(0).integers(0, 1 << 64, sides[0].shape[1], np.uint64)
+    sums = [_sums(rows @ keys, size) for rows in sides]
+    effort.spend(sum(map(len, sums)) / _SUMS_PER_UNIT)
+    few, many = sorted(map(np.sort, sums), key=len)
+    for total in few[many[np.searchsorted(many, few) % len(many)] == few]:
+        true, false = (rows[_terms(int((s == total).argmax()), size)] for rows, s in zip(sides, sums))
+        if (false.sum(axis=0) == true.sum(axis=0)).all():
+            return [true.tolist(), false.tolist()]
+    return None
+
+
+def _sums(keys: NDArray[np.uint64], size: int) -> NDArray[np.uint64]:
+    """The sum of each choice of `size` keys, with repeats, in order of the last key chosen."""
+    sums, ends = keys, list(range(1, len(keys) + 1))
+    for _ in range(size - 1):
+        sums, ends = np.concatenate([sums[:end] + key for end, key in zip(ends, keys)]), [*accumulate(ends)]
+    return sums
+
+
+def _terms(place: int, size: int) -> list[int]:
+    """The keys that make up the sum at a place of `_sums`."""
+    terms = []
+    for left in range(size, 0, -1):
+        last = 0
+        while comb(last + left, left) <= place:
+            last += 1
+        place -= comb(last + left - 1, left)
+        terms.append(last)
+    return terms
