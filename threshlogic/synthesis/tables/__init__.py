@@ -1,0 +1,1 @@
+"""Small networks for functions that are given by their rows."""
