@@ -148,8 +148,8 @@ def test_needlessly_large_weights_shrink():
 
 
 def test_a_table_too_long_to_hold_as_rows():
-    ones = rows_of(range(1 << 19), 19).sum(axis=1)
-    found = find_neuron(load(table_of(ones >= 10)), 0, Limits(), Deadline())
+    ones, free = rows_of(range(1 << 19), 19).sum(axis=1), np.random.default_rng(0).random(1 << 19) < 0.5
+    found = find_neuron(load(table_of(np.where(free, DONT_CARE, ones >= 10))), 0, Limits(), Deadline())
     assert (found.weights, found.threshold) == ((1,) * 19, 10)
 
 
@@ -189,6 +189,11 @@ def test_the_witness_of_a_short_list_has_the_fewest_rows():
                 )
                 assert not set.intersection(*({sum(c).tobytes() for c in each} for each in choices))
     assert {2, 3, 4} <= sizes
+
+
+def test_a_row_listed_twice_has_its_highest_value():
+    rows, said = [[0, 0], [1, 1], [1, 1], [0, 1], [0, 1], [1, 0]], [[0], [2], [0], [1], [0], [1]]
+    assert separable(CubeTable(names(2), ["f"], np.array(rows), np.array(said))).voting_game == "[1; 1, 1]"
 
 
 def test_sparse_tables_of_many_inputs():

@@ -15,7 +15,7 @@ from threshlogic.errors import InputError, ProofError
 from threshlogic.evidence import separability
 from threshlogic.evidence.folder import check_destination, write_folder
 from threshlogic.evidence.pacing import OutOfTime, Pace
-from threshlogic.evidence.separability import Proof, Witness
+from threshlogic.evidence.separability import Proof, Refutation, Witness
 from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.sources import Source, load
 from threshlogic.logic.bits import as_bits
@@ -124,6 +124,8 @@ def separable(
         answers[name], held = _recheck(specification, output, job.decide(specification, output), job.deadline)
         proofs += [(output, each) for each in held]
     equivalence, notes = job.recheck_neurons(specification, answers)
+    if job.refuting and (lacking := _lacking_drat(answers, proofs)):
+        notes += (f"SAT gave up on {listing(lacking)}, so the saved proof is by sums of rows, not DRAT",)
     if proof is not None and (proofs or equivalence):
         _save(proof, specification, proofs, equivalence)
     elif proof is not None:
@@ -152,6 +154,11 @@ class _Job:
     deadline: Deadline
     saving: bool
 
+    @property
+    def refuting(self) -> bool:
+        """Whether a no is to be proved again by SAT, for checkers of DRAT."""
+        return self.saving and self.method != "sat" and self.limits != Limits()
+
     def decide(self, specification: Specification, output: int) -> Separation:
         function, support = one_output(specification, output)
         problem, effort = Problem(len(specification.inputs), support), Effort(self.deadline)
@@ -167,7 +174,7 @@ class _Job:
             found = replace(found, witness=solve(problem, Limits(), effort, polish=0).witness)
         if found.witness:
             found = replace(found, witness=shorten(function, problem, found.witness, effort))
-        if self.saving and self.method != "sat" and self.limits != Limits():
+        if self.refuting:
             found = refute(problem, self.limits, found, effort.part(_REFUTATION_EFFORT))
         return found
 
@@ -217,6 +224,11 @@ def _recheck(
     return answer, proofs[: len(proved)]
 
 
+def _lacking_drat(answers: Mapping[str, OutputSeparability], proofs: list[tuple[int, Proof]]) -> list[str]:
+    refuted = {output for output, each in proofs if isinstance(each, Refutation)}
+    return [name for i, name in enumerate(answers) if answers[name].separable is False and i not in refuted]
+
+
 def _network(inputs: tuple[str, ...], answers: Mapping[str, OutputSeparability]) -> Network:
     neurons = {name: neuron for name, answer in answers.items() if (neuron := answer.neuron)}
     signals = {name: signal for signal, name in enumerate(neurons, FIRST_INPUT + len(inputs))}
@@ -232,6 +244,6 @@ def _save(
     with write_folder(folder) as writer:
         if equivalence:
             equivalence.store(writer)
-        source = writer.add_specification("source", specification)
+        source = writer.add_specification("source", specification) if proofs else {}
         for output, each in proofs:
             separability.store(writer, source, output, each)

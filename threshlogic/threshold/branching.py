@@ -24,6 +24,7 @@ from threshlogic.threshold.problem import Problem
 Ranges = list[tuple[float, float]]  # the least and the greatest value of each variable; ints or infinite
 
 _NODES_PER_DIVE = 50
+_FIRST_SCALE = 64
 
 
 @dataclass
@@ -172,11 +173,14 @@ class Search:
 
     def _round(self, vertex: Vertex, effort: Effort) -> None:
         """Scale the weights up until they can be rounded, or until they are no use."""
-        *real, _ = vertex.point
+        real, whole = vertex.point[:-1], _FIRST_SCALE * vertex.denominator
         if sum(map(bool, real)) > (self._limits.max_fanin or math.inf):
             return
-        for eighths in _scales():
-            weights = [(z * eighths + 4 * vertex.denominator) // (8 * vertex.denominator) for z in real]
+        weights: list[int] | None = None
+        for scale in _scales(growth=64 if self.best is None else 4):
+            last, weights = weights, [(2 * z * scale + whole) // (2 * whole) for z in real]
+            if weights == last:
+                continue
             total = sum(map(abs, weights))
             too_heavy = max(map(abs, weights), default=0) > (self._limits.max_weight or math.inf)
             if too_heavy or (self._most is not None and total > self._most):
@@ -188,9 +192,9 @@ class Search:
                 return
 
 
-def _scales() -> Iterator[int]:
-    """Factors in eighths, from 1 up. Rounding cannot fail once one exceeds half the number of weights."""
-    eighths = 8
+def _scales(growth: int) -> Iterator[int]:
+    """Factors times `_FIRST_SCALE`, from 1 up. Rounding cannot fail once one is the number of weights."""
+    scale = _FIRST_SCALE
     while True:
-        yield eighths
-        eighths += eighths // 4
+        yield scale
+        scale += scale // growth

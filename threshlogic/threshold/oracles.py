@@ -1,4 +1,4 @@
-"""Find rows on which proposed weights fail, for a function too wide to list: by diagram, or by SAT."""
+"""Find rows on which proposed weights fail, where there are too many rows to hold as constraints."""
 
 from __future__ import annotations
 
@@ -8,8 +8,10 @@ from contextlib import suppress
 from operator import mul
 
 import numpy as np
+from numpy.typing import NDArray
 
 from threshlogic.evidence.formula import FALSE, Formula
+from threshlogic.logic.bits import Bits, rows_of
 from threshlogic.network.specification import Specification
 from threshlogic.solvers.encoding import encode_network
 from threshlogic.solvers.sat import Answer, Solver
@@ -19,15 +21,17 @@ from threshlogic.threshold.problem import Oracle, Row, Sides
 
 CLAUSES_PER_UNIT = 30
 _CONFLICTS_PER_STEP = 2000
+_ROWS_PER_UNIT = 10_000
+_ROWS_PER_CALL = 1000
 _DESCENTS = 8
 
 
-def decide(solver: Solver, effort: Effort, assumptions: Sequence[int] = ()) -> bool:
+def decide(solver: Solver, effort: Effort) -> bool:
     """Whether the solver's clauses can hold. Conflicts are paid for in steps, so that it is repeatable."""
     step = 50
     while True:
         step = max(1, int(min(2 * step, _CONFLICTS_PER_STEP, effort.left)))
-        answer = solver.solve(assumptions, conflicts=step, deadline=effort.deadline)
+        answer = solver.solve(conflicts=step, deadline=effort.deadline)
         if answer is not Answer.UNKNOWN:
             return answer is Answer.SAT
         effort.spend(step)
@@ -56,6 +60,23 @@ def balanced_rows(function: Specification, size: int, effort: Effort) -> Sides |
             formula.add(formula.at_least(column, [sign] * size + [-sign] * size, 0))
     with Solver(formula.clauses) as solver:
         return [[solver.values(row) for row in rows] for rows in sides] if decide(solver, effort) else None
+
+
+def table_oracle(numbers: NDArray[np.int64], values: Bits, inputs: int) -> Oracle:
+    """For rows given by number. A row's sum is that of its high bits plus that of its low bits."""
+    low, sides = inputs // 2, [numbers[values == value] for value in (0, 1)]
+
+    def oracle(weights: Sequence[int], least: int, most: int, effort: Effort) -> Iterator[tuple[Row, int]]:
+        effort.spend(len(numbers) / _ROWS_PER_UNIT)
+        exact = np.array(weights, np.int64 if sum(map(abs, (*weights, least, most))) < 1 << 62 else object)
+        highs, lows = (rows_of(range(1 << len(w)), len(w)) @ w for w in np.split(exact, [inputs - low]))
+        for value, side in enumerate(sides):
+            sums = highs[side >> low] + lows[side & (1 << low) - 1]
+            failing = side[sums < least if value else sums > most]
+            for row in rows_of(failing[:: 1 + len(failing) // _ROWS_PER_CALL], inputs).tolist():
+                yield row, value
+
+    return oracle
 
 
 def diagram_oracle(

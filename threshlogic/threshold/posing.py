@@ -18,13 +18,13 @@ from threshlogic.network.composition import cone
 from threshlogic.network.network import Network
 from threshlogic.network.specification import Specification
 from threshlogic.threshold.effort import Effort, Spent
-from threshlogic.threshold.oracles import balanced_rows, diagram_oracle, sat_oracle
+from threshlogic.threshold.oracles import balanced_rows, diagram_oracle, sat_oracle, table_oracle
 from threshlogic.threshold.problem import Problem
 
 NO_ROW = -1
 MAX_INPUTS = 4096  # that one output reads; the simplex holds their square
 _TABLE_INPUTS = 16  # up to here, a function is listed in full
-_MOST_ROWS = 1 << 17
+_MOST_ROWS = 1 << 14
 _SMALL_DIAGRAM, _SHORT_WITNESS, _LARGE_DIAGRAM = 1000, 3000, 30_000  # units of effort
 _SAMPLE_BITS = 1 << 22
 
@@ -65,19 +65,16 @@ def lists_rows(function: Specification) -> bool:
 def pose(function: Specification, problem: Problem, effort: Effort) -> None:
     """Fill an empty problem from a function of one output. Stops early once it has a witness."""
     inputs = len(function.inputs)
-    if lists_rows(function) and inputs <= MAX_INPUTS:
-        _list_cubes(function, problem)
-        return
-    if isinstance(function.logic, TruthTable) or inputs <= _TABLE_INPUTS:
-        if _list_table(function.table.values[0], problem):
-            return
-    elif inputs <= MAX_INPUTS:
-        _sample_pairs(function, problem)
-    if problem.witness:
-        return
     if inputs > MAX_INPUTS:
         raise Spent
-    _attach_oracle(function, problem, effort.part(effort.left / 2))
+    if lists_rows(function):
+        _list_cubes(function, problem)
+    elif isinstance(function.logic, TruthTable) or inputs <= _TABLE_INPUTS:
+        _list_table(function.table.values[0], problem)
+    else:
+        _sample_pairs(function, problem)
+        if not problem.witness:
+            _attach_oracle(function, problem, effort.part(effort.left / 2))
 
 
 def _attach_oracle(function: Specification, problem: Problem, effort: Effort) -> None:
@@ -111,8 +108,8 @@ def narrow(values: Bits, needed: NDArray[np.bool_], variable: int) -> NDArray[np
     return found
 
 
-def _list_table(values: Bits, problem: Problem) -> bool:
-    """Add a table's pairs and the rows that those do not imply. False if the rows are too many."""
+def _list_table(values: Bits, problem: Problem) -> None:
+    """Add a table's pairs and the rows that those do not imply."""
     inputs = len(problem.support)
     needed = values != DONT_CARE
     for variable in range(inputs):
@@ -120,25 +117,32 @@ def _list_table(values: Bits, problem: Problem) -> bool:
             if number != NO_ROW:
                 problem.add_pair(variable, [number >> shift & 1 for shift in reversed(range(inputs))])
         if problem.witness:
-            return True
+            return
     numbers = np.flatnonzero(needed)
     if len(numbers) <= _MOST_ROWS:
         problem.add_rows(rows_of(numbers, inputs), values[numbers])
-    return len(numbers) <= _MOST_ROWS
+    else:
+        problem.oracle = table_oracle(numbers, values[numbers], inputs)
 
 
 def _list_cubes(function: Specification, problem: Problem) -> None:
     """Add the listed rows, and the pairs among them."""
     assert isinstance(function.logic, CubeTable)
-    values = function.evaluate_batch(function.logic.cubes)[:, 0]
-    rows, values = function.logic.cubes[values != DONT_CARE], values[values != DONT_CARE]
-    problem.add_rows(rows, values)
+    rows, said = function.logic.cubes, function.logic.values[:, 0]
     numbers = [int.from_bytes(row.tobytes(), "little") for row in np.packbits(rows, 1, bitorder="little")]
-    false = {number for number, value in zip(numbers, values) if not value}
-    for true in np.flatnonzero(values).tolist():
-        for variable in range(rows.shape[1]):
-            if numbers[true] ^ 1 << variable in false:
-                problem.add_pair(variable, rows[true].tolist())
+    # Of a row's listings, the one with the highest value holds.
+    holding = {
+        numbers[at]: at for value in (0, 1, DONT_CARE) for at in np.flatnonzero(said == value).tolist()
+    }
+    false, true = ([at for at in holding.values() if said[at] == value] for value in (0, 1))
+    problem.add_rows(rows[false + true], said[false + true])
+    false_numbers, flips = {numbers[at] for at in false}, [1 << j for j in range(rows.shape[1])]
+    for at in true:
+        for variable, flip in enumerate(flips):
+            if numbers[at] ^ flip in false_numbers:
+                problem.add_pair(variable, rows[at].tolist())
+        if problem.witness:
+            return
 
 
 def _sample_pairs(function: Specification, problem: Problem) -> None:
