@@ -39,7 +39,8 @@ if TYPE_CHECKING:
 _SOLVERS = {"lp": solve, "sat": solve_by_sat}
 _OBJECTIVES = ("weight-sum", "max-weight")
 _REFUTATION_EFFORT = 30_000
-_RECHECK_SECONDS = 10.0  # for weights that are already proved, when no proof is to be saved
+_RECHECK_GRACE_SECONDS = 1
+_RECHECK_ROUNDS = 2  # for weights that are already proved, when no proof is to be saved
 
 
 @dataclass(frozen=True)
@@ -192,15 +193,19 @@ class _Job:
             return None, ()
         from threshlogic.api.verify import verify
 
-        seconds = min(self.deadline.remaining + 1, float("inf") if self.saving else _RECHECK_SECONDS)
-        result = verify(load(specification, outputs=list(network.outputs)), network, time_limit=seconds)
+        result = verify(
+            load(specification, outputs=list(network.outputs)),
+            network,
+            time_limit=self.deadline.remaining + _RECHECK_GRACE_SECONDS,
+            rounds=None if self.saving else _RECHECK_ROUNDS,
+        )
         if result.verdict == "different":
             raise ProofError(
                 f"the weights found are wrong on {result.counterexample}; please report this bug"
             )
         if result.verdict == "unknown":
             return None, (
-                f"the weights of {listing(network.outputs)} are proved, but their recheck ran out of time",
+                f"the weights of {listing(network.outputs)} are proved, but their recheck was cut short",
             )
         return result.evidence, ()
 
