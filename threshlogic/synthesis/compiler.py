@@ -22,7 +22,7 @@ from threshlogic.network.specification import Specification
 from threshlogic.solvers.threads import run_until
 from threshlogic.synthesis import bounds
 from threshlogic.synthesis.draft import Draft, Job
-from threshlogic.synthesis.engine.moves import optimise_neurons
+from threshlogic.synthesis.engine.sweep import optimise_neurons
 from threshlogic.synthesis.objective import rank
 from threshlogic.synthesis.pipeline import optimise
 from threshlogic.synthesis.singles import separations, with_single_neurons

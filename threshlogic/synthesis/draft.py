@@ -25,6 +25,7 @@ from threshlogic.network.limits import Limits
 from threshlogic.network.metrics import Metrics, levels
 from threshlogic.network.network import Network
 from threshlogic.synthesis.engine.order import depth_first_order, find_levels
+from threshlogic.synthesis.objective import rank
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -45,6 +46,11 @@ class Job:
     progress: Progress = silent
     use_numba: bool = True  # the results are the same either way
     keep_stages: bool = False  # they are checked in any case
+
+    @property
+    def threads(self) -> int:
+        """Only compiled kernels gain from threads."""
+        return self.workers if self.use_numba else 1
 
     def kernel(self, function: Function) -> Function:
         return compiled(function, self.progress) if self.use_numba else function
@@ -80,12 +86,15 @@ class Draft:
     @cached_property
     def metrics(self) -> Metrics:
         """The same as `network.metrics`, but quicker where that network is not yet built."""
-        if self.flat.huge or not self.job.use_numba:
+        if self.flat.huge or not self.job.use_numba or not self.flat.neuron_count:
             return self.network.metrics
         _, counts, thresholds, _, weights = self.flat.arrays
         weight_sum = int(abs(weights).sum() + abs(thresholds).sum())
         widest, heaviest = int(counts.max(initial=0)), int(abs(weights).max(initial=0))
         return Metrics(self.flat.neuron_count, self.depth, len(weights), weight_sum, widest, heaviest)
+
+    def rank(self) -> tuple[int, ...]:
+        return rank(self.metrics, self.job.objective, self.job.limits)
 
     def after(self, stage: Stage) -> Draft:
         """Check a stage and apply it."""

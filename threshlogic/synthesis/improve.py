@@ -2,24 +2,74 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 
 from threshlogic.synthesis.draft import Draft
-from threshlogic.synthesis.engine.moves import PUSH, REMOVE, SHAKE, TIDY
-from threshlogic.synthesis.sweeps import Sweep, swept
+from threshlogic.synthesis.engine.moves import LOWER, PUSH, REMOVE, SHAKE, SLIM, SWAP, TIDY, Move
+from threshlogic.synthesis.sweeps import Reach, Sweep, swept
+
+_LIGHTEN = replace(TIDY, strangers=SLIM.strangers, noise=SLIM.noise)
+_ROUNDS: dict[str, tuple[Move, ...]] = {
+    "neurons": (SHAKE, SWAP, PUSH, SLIM, REMOVE),
+    "wires": (replace(SHAKE, wires=0), replace(PUSH, wires=1), SLIM, replace(REMOVE, wires=0)),
+    "weights": (replace(SHAKE, weight_sum=0), _LIGHTEN, replace(REMOVE, weight_sum=0)),
+}
+"""By objective, the moves of one round. The last removes neurons, and the others prepare for it."""
+_ROUNDS["depth"] = _ROUNDS["neurons"]
+
+_QUICK = Reach(window=64, blocks=2, rounds=12, conflicts=100, bans=10)
+_USUAL = Reach()
+_FAR = Reach(window=250, affected=10, rounds=28, conflicts=1000)
+_PLAIN = Reach(window=48, blocks=1, rounds=10, conflicts=100, bans=6)
+TINY = 32
+"""Up to this many neurons, a draft may well be worked on uncompiled, so it gets less effort."""
 
 
-def improved(draft: Draft, rounds: int, rng: np.random.Generator) -> Draft:
-    """Remove neurons, and shake up the rest between rounds. A draft within the limits stays so."""
-    max_depth = draft.job.limits.max_depth
+def improved(
+    draft: Draft,
+    rounds: int,
+    rng: np.random.Generator,
+    watch: Callable[[Draft], bool] | None = None,
+    fresh: bool = True,
+) -> Draft:
+    """The best draft of some rounds. One that is within the limits stays so.
+
+    `watch` sees each round's result, and may return True to stop. A `fresh` draft has neurons that
+    can go at once, so its first round only removes.
+    """
+    job, best = draft.job, draft
+    max_depth = job.limits.max_depth
+    if job.objective == "depth":
+        max_depth = min(draft.depth, max_depth or draft.depth)
     for done in range(rounds):
-        if draft.job.deadline.passed:
+        if job.deadline.passed:
             break
-        moves = (SHAKE, PUSH, REMOVE) if done else (REMOVE,)
-        draft = swept(draft, Sweep(moves, max_depth or draft.depth, may_deepen=max_depth is None), rng)
-    return draft
+        moves = _ROUNDS[job.objective][-1 if fresh and not done else 0 :]
+        sweep = Sweep(moves, max_depth or draft.depth, max_depth is None, _reach(draft, done))
+        draft = swept(draft, sweep, rng)
+        best = min(draft, best, key=Draft.rank)
+        if watch and watch(draft):
+            break
+    return best
 
 
 def tidied(draft: Draft, rng: np.random.Generator) -> Draft:
-    """With each neuron's weights as small as its don't-cares allow."""
-    return swept(draft, Sweep((TIDY,), draft.depth), rng).simplified()
+    """With less depth, fewer wires and smaller weights, wherever that costs no neuron."""
+    job = draft.job
+    if job.effort != "fast" and job.objective in ("neurons", "depth") and draft.depth > 2:
+        draft = swept(draft, Sweep((LOWER,), draft.depth, reach=_reach(draft, 0)), rng)
+    moves = (TIDY,) if job.effort == "fast" else (_LIGHTEN, TIDY)
+    if job.objective == "wires":
+        moves = (TIDY,)
+    return swept(draft, Sweep(moves, draft.depth, reach=_reach(draft, 0)), rng).simplified()
+
+
+def _reach(draft: Draft, done: int) -> Reach:
+    if draft.job.effort == "fast":
+        return _QUICK
+    if draft.flat.neuron_count <= TINY and draft.job.effort != "high":
+        return _PLAIN
+    return _FAR if done % 4 == 3 else _USUAL

@@ -1,23 +1,88 @@
-"""The optimiser for netlists: build a few starting structures, and shrink the most promising."""
+"""The optimiser for netlists: build a few starting structures, race them, and shrink the winners."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from math import sqrt
 
 import numpy as np
 
 from threshlogic.network.network import Network
+from threshlogic.solvers.threads import map_in_threads
 from threshlogic.synthesis.draft import Draft, Job
-from threshlogic.synthesis.improve import improved, tidied
+from threshlogic.synthesis.improve import TINY, improved, tidied
 from threshlogic.synthesis.legalise import legalised
 from threshlogic.synthesis.mapping.mapper import mapped
+from threshlogic.synthesis.sums.rebuild import rebuilt
+from threshlogic.synthesis.sweeps import ONE_REGION
+
+_ROUNDS = {"fast": (40, 1, 4), "normal": (300, 3, 30), "high": (6000, 12, 400)}
+"""By effort: rounds times the root of the neurons, then the least and the most rounds."""
+
+
+@dataclass
+class _Race:
+    job: Job
+    offer: Callable[[Draft], None]
+    floor: int
+    rng: np.random.Generator
+
+    def is_won(self, draft: Draft) -> bool:
+        """Whether no further round could help."""
+        reached = self.job.objective == "neurons" and draft.flat.neuron_count <= self.floor
+        return reached and not self.job.limits.violations(draft.metrics)
+
+    def heat(self, drafts: list[Draft], rounds: int, fresh: bool = False) -> list[Draft]:
+        """Some rounds on each draft. Returns the results, best first."""
+
+        def run(task: tuple[Draft, np.random.Generator]) -> Draft:
+            return improved(task[0], rounds, task[1], self.is_won, fresh)
+
+        tasks = list(zip(drafts, self.rng.spawn(len(drafts))))
+        workers = self.job.threads if drafts[0].flat.neuron_count < ONE_REGION else 1
+        results = sorted(map_in_threads(run, tasks, workers, self.job.deadline), key=Draft.rank)
+        self.offer(results[0])
+        return results
 
 
 def optimise(network: Network, job: Job, offer: Callable[[Draft], None], floor: int = 0) -> None:
     """Offer drafts that equal the network, as they are found. No draft has fewer neurons than `floor`."""
-    rng = np.random.default_rng(job.seed)
-    draft = legalised(Draft.of(network, job))
-    offer(draft)
-    if draft.flat.neuron_count > floor:
-        draft = improved(mapped(draft), 6, rng)
-    offer(tidied(draft, rng))
+    race = _Race(job, offer, floor, np.random.default_rng(job.seed))
+    job.progress("building starting points", 0.0)
+    drafts = [legalised(Draft.of(network, job))]
+    offer(drafts[0])
+    if not race.is_won(drafts[0]):
+        drafts = race.heat(_starts(drafts[0]), 1, fresh=True)
+    rounds = _rounds(drafts[0])
+    for done in range(0, rounds, 4):
+        if race.is_won(drafts[0]) or job.deadline.passed:
+            break
+        job.progress(f"{drafts[0].flat.neuron_count:,} neurons", (done + 1) / (rounds + 2))
+        drafts = race.heat(_survivors(drafts, done / rounds), min(4, rounds - done))
+    job.progress("shrinking weights", (rounds + 1) / (rounds + 2))
+    offer(tidied(drafts[0], race.rng))
+
+
+def _starts(draft: Draft) -> list[Draft]:
+    structures = [draft, *rebuilt(draft)]
+    starts = sorted(map(mapped, structures), key=Draft.rank)
+    if draft.job.objective in ("wires", "weights"):
+        return starts + structures
+    return starts[:1] if draft.job.effort == "fast" else starts
+
+
+def _rounds(draft: Draft) -> int:
+    """Small networks get more rounds, as a round costs them little."""
+    scale, least, most = _ROUNDS[draft.job.effort]
+    neurons = draft.flat.neuron_count
+    if neurons <= TINY and draft.job.effort != "high":
+        return least
+    return max(least, min(most, int(scale / sqrt(neurons + 1))))
+
+
+def _survivors(drafts: list[Draft], progress: float) -> list[Draft]:
+    """The best draft. One too small to split between cores gets a rival, in time a copy of itself."""
+    if not TINY < drafts[0].flat.neuron_count < ONE_REGION:
+        return drafts[:1]
+    return [drafts[0], drafts[1] if len(drafts) > 1 and progress < 0.5 else drafts[0]]

@@ -46,7 +46,7 @@ def replayed(flat: Flat, log: NDArray[np.int32], room: int) -> replay.Replay:
         refuted=np.zeros((replay.MAX_ENTRIES + 1,) * 2, np.int64),
         registers=np.zeros(replay.LEMMAS + 1, np.int64),
     )
-    state[:FIRST_INPUT] = replay.DROPPED  # no neuron reads a constant, and none takes its place
+    state[:FIRST_INPUT] = replay.CONSTANT  # no neuron reads a constant, and none takes its place
     run.registers[replay.EDGES] = edges
     plain = len(log) <= _PLAIN_LOG and not is_loaded(replay.replay_steps)
     apply_steps = replay.replay_steps if plain else compiled(replay.replay_steps)

@@ -36,7 +36,7 @@ from threshlogic.kernels import kernel
 ADD, DROP, CHANGE = range(3)
 END = KEEP = -1
 REJECTED = -1
-UNUSED, LIVE, INPUT, DROPPED = range(4)  # the states of a signal
+UNUSED, LIVE, INPUT, CONSTANT = range(4)  # the states of a signal
 OPEN, CONFLICT, INVALID = range(3)  # what a hint leads to
 UNSET = -1
 MAX_ENTRIES = 64
@@ -71,7 +71,7 @@ def replay_steps(run: Replay, log: Integers, at: int, until: int) -> int:
             _install(run, signal, 0)
         elif kind == DROP and _is(run, signal, LIVE) and run.readers[signal] == 0:
             _count_reads(run, signal, -1)
-            run.state[signal] = DROPPED
+            run.state[signal] = UNUSED
             at += 2
         else:
             return REJECTED

@@ -116,13 +116,13 @@ def find_targets(sample: Patterns, win: Window, first: int) -> None:
 
 @kernel
 def _simulate(sample: Patterns, win: Window, variable: int, first: int) -> None:
-    sums, start = sample.sums, win.start[variable]
+    sums, start, block = sample.sums, win.start[variable], np.uint64(first)  # unsigned: no wrap-around test
     for row in range(BLOCK):
         sums[row] = -win.threshold[variable]
     for edge in range(start, start + win.fanin_count[variable]):
-        weight, bits = win.weight[edge], sample.bits[win.source[edge], first:]
+        weight, bits = win.weight[edge], sample.bits[win.source[edge]]
         for row in range(BLOCK):
-            sums[row] += weight * bits[row]
-    bits = sample.bits[variable, first:]
+            sums[row] += weight * bits[block + np.uint64(row)]
+    bits = sample.bits[variable]
     for row in range(BLOCK):
-        bits[row] = sums[row] >= 0
+        bits[block + np.uint64(row)] = sums[row] >= 0

@@ -78,18 +78,22 @@ def prove(sat: Prover, win: Window, log: Log, dice: Dice, conflicts: int) -> int
 
 
 @kernel
+def write_definition(win: Window, log: Log, variable: int) -> None:
+    write(log, win.fanin_count[variable])
+    write(log, win.threshold[variable])
+    for edge in range(win.start[variable], win.start[variable] + win.fanin_count[variable]):
+        write(log, win.signal[win.source[edge]])
+        write(log, win.weight[edge])
+
+
+@kernel
 def _write_change(win: Window, log: Log) -> None:
     write(log, CHANGE)
     write(log, 1 + win.affected)
     for variable in range(TARGET, TARGET + 1 + win.affected):
         write(log, win.signal[variable])
         if variable == TARGET or variable == win.partner:
-            new = twin(win, variable)
-            write(log, win.fanin_count[new])
-            write(log, win.threshold[new])
-            for edge in range(win.start[new], win.start[new] + win.fanin_count[new]):
-                write(log, win.signal[win.source[edge]])
-                write(log, win.weight[edge])
+            write_definition(win, log, twin(win, variable))
         else:
             write(log, KEEP)
 
@@ -219,8 +223,8 @@ def _decide(sat: Prover, win: Window) -> bool:
     chosen, best = NONE, -1.0
     for i in range(sat.active):
         variable = sat.variable[i]
-        if sat.value[variable] == UNSET and sat.activity[variable] > best:
-            chosen, best = variable, sat.activity[variable]
+        score = sat.activity[variable] if sat.value[variable] == UNSET else -1.0
+        chosen, best = variable if score > best else chosen, max(score, best)
     if chosen != NONE:
         sat.depth += 1
         _assign(sat, win, chosen, sat.phase[chosen], NO_REASON)

@@ -28,6 +28,7 @@ from threshlogic.synthesis.engine.work import (
 MAX_VARIABLES = 384
 MAX_EDGES = 6144
 MAX_AFFECTED = 16
+MAX_GUESSES = 24
 ONE, TARGET = 0, 1  # variables: a constant that carries the threshold, and the target
 LEAF = -1  # in `fanin_count`
 _READERS_SCANNED = 24  # a signal with more readers is a poor guide to siblings
@@ -39,6 +40,7 @@ class Window(Record):
     first_twin: int = 0  # the target's twin; that of variable TARGET + i is i further on
     affected: int = 0  # the affected neurons are the variables after TARGET
     partner: int = 0  # an affected neuron that gets a new definition too, or NONE
+    first_guess: int = 0  # from here to the twins, variables are neurons that do not exist yet
     core: int = 0  # the fan-ins of the target and of the victim end here
     signal: Integers = zeros(MAX_VARIABLES)
     is_root: Integers = zeros(MAX_AFFECTED + 2)
@@ -81,7 +83,7 @@ def expand(win: Window, local: Integers, net: Arrays, variable: int, most: int) 
     """Turn a leaf into a neuron, with its fan-ins as leaves, unless that takes more than `most` variables."""
     signal = win.signal[variable]
     start, count = net.start[signal], net.fanin_count[signal]
-    if net.threshold[signal] >= OPAQUE or 2 * (win.edges + count) + WIDEST > MAX_EDGES:
+    if net.threshold[signal] >= OPAQUE or win.edges + count > MAX_EDGES - 8 * WIDEST:
         return False
     if win.size + count > most and win.size + _outside(local, net, signal) > max(most, win.size):
         return False
@@ -169,7 +171,7 @@ def gather(win: Window, work: Work, target: int, victim: int, most: int, most_af
     win.core = win.size
     for variable in range(TARGET + 1, TARGET + 1 + win.affected):
         expand(win, local, net, variable, MAX_VARIABLES)
-    most = max(most, min(win.size + 8, MAX_VARIABLES - MAX_AFFECTED - 1))
+    most = max(most, min(win.size + 8, MAX_VARIABLES - MAX_AFFECTED - MAX_GUESSES - 1))
     variable = scanned = TARGET + 1 + win.affected
     while variable < win.size:
         layer_end = win.size
@@ -184,7 +186,7 @@ def gather(win: Window, work: Work, target: int, victim: int, most: int, most_af
             if win.below[variable] and win.fanin_count[variable] == LEAF and work.level[win.signal[variable]]:
                 expand(win, local, net, variable, most)
             variable += 1
-    add_twins(win)
+    win.first_guess = win.size
 
 
 @kernel

@@ -103,14 +103,6 @@ def _unlink(work: Work, signal: int) -> None:
 
 
 @kernel
-def read_definition(net: Arrays, signal: int, into: Definition) -> None:
-    start = net.start[signal]
-    into.size, into.threshold = net.fanin_count[signal], net.threshold[signal]
-    for i in range(into.size):
-        into.source[i], into.weight[i] = net.source[start + i], net.weight[start + i]
-
-
-@kernel
 def define(work: Work, signal: int, definition: Definition) -> None:
     """Give a neuron new fan-ins. Neurons that lose their last reader stay until `drop_unread`."""
     _unlink(work, signal)
