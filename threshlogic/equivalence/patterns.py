@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from threshlogic.evidence.miter import Flat
+from threshlogic.evidence.pacing import inlined
 from threshlogic.kernels import kernel
 
 END = -1
@@ -62,13 +63,13 @@ def fold_word(flat: Flat, p: Patterns, swept: int, work: int) -> None:
             p.words[2 * signal + 1] = ~p.words[2 * signal]
 
 
-@kernel
+@inlined
 def enter(p: Patterns, signal: int) -> None:
     at = p.hash[signal] & (len(p.bucket) - 1)
     p.earlier[signal], p.bucket[at] = p.bucket[at], signal
 
 
-@kernel
+@inlined
 def next_alike(p: Patterns, signal: int, after: int) -> int:
     """The literal of the next earlier signal that has always equalled this one; start with `after` END."""
     other = p.bucket[p.hash[signal] & (len(p.bucket) - 1)] if after == END else p.earlier[after >> 1]
@@ -80,7 +81,7 @@ def next_alike(p: Patterns, signal: int, after: int) -> int:
     return END
 
 
-@kernel
+@inlined
 def simulate(flat: Flat, p: Patterns, signal: int) -> None:
     if signal < flat.first:
         return
@@ -100,7 +101,7 @@ def simulate(flat: Flat, p: Patterns, signal: int) -> None:
     p.words[2 * signal], p.words[2 * signal + 1] = word, ~word
 
 
-@kernel
+@inlined
 def _reaches(flat: Flat, p: Patterns, start: int, end: int, need: int) -> int:
     """Add 64 sums bit by bit, starting from -need, and note those that overflow."""
     width, reached = 0, 0

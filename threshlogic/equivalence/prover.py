@@ -29,8 +29,8 @@ from threshlogic.network.neuron import FIRST_INPUT
 from threshlogic.solvers.sat import Answer, Solver
 
 _GROWTH = 8  # of every budget from one round to the next
-_SWEEP_CONFLICTS = 1000  # for each signal, in the first round
-_MOST_SWEEP_CONFLICTS = 64_000
+_SWEEP_CONFLICTS = 5000  # for each signal, in the first round
+_MOST_SWEEP_CONFLICTS = 40_000
 _SOLVER_CONFLICTS = 5000
 _CHEAP_ROWS = 1 << 29  # rows times terms
 _GATE_TERMS = 8000

@@ -7,8 +7,8 @@ row that shows it joins the simulation. A goal that merges with the constant fal
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -25,44 +25,40 @@ from threshlogic.equivalence.patterns import (
 )
 from threshlogic.evidence.lemmas import MERGE, TWIN, Log
 from threshlogic.evidence.miter import Flat, GoalFires, Miter
-from threshlogic.evidence.pacing import Pace
+from threshlogic.evidence.pacing import Pace, inlined
 from threshlogic.evidence.stages import Sweep
 from threshlogic.kernels import kernel
 from threshlogic.network.neuron import FIRST_INPUT
-from threshlogic.solvers.circuit import (
-    ACTIVATED,
-    ARENA,
+from threshlogic.solvers.circuit import GAVE_UP, PAUSED, REFUTED, SATISFIABLE, backtrack, open_window, solve
+from threshlogic.solvers.search import (
     CONFLICTS,
-    GAVE_UP,
+    HEIGHT,
     LOGGED,
-    PAUSED,
-    REFUTED,
-    SATISFIABLE,
     TOP,
     TRAIL,
     WORK,
     Search,
-    backtrack,
     drain_log,
-    forget,
     log_hint,
     log_is_full,
     log_literal,
     log_step,
     new_search,
-    solve,
 )
 
-# The entries of `_Sweep.count`: the next signal, the rows of this word that are counterexamples, the
-# most conflicts for a signal, the count of conflicts when this signal's turn began, and the most that
-# the next may use.
-_NEXT, _FILLED, _LIMIT, _BEGAN, _ALLOWED, _TURN = range(6)
+# The entries of `_Sweep.count`: the next signal; the rows of this word that hold counterexamples, or
+# END before it is simulated; the signal whose turn has begun, and the count of conflicts then; the
+# most conflicts for one signal; the first signal that may use them all; and what is allowed for now,
+# to a signal that has been seen to vary and to one that has not.
+_NEXT, _FILLED, _TURN, _BEGAN, _LIMIT, _SECOND, _ALLOWED, _ALLOWED_STILL = range(8)
+_PAUSE = -2
 _ROWS_PER_COUNTEREXAMPLE = 2
-_FIRST_WORDS = 24
+_RANDOM_WORDS = 24  # for each 5,000 conflicts of the limit
 _QUICK_CONFLICTS = 30
-_MOST_CANDIDATES = 8
-_MOST_ACTIVE = 200
-_MOST_CLAUSE_WORDS = 100_000
+_FIRST_SIDE_CONFLICTS = 200
+_MOST_UNDECIDED = 4
+_MOST_ALIKE = 512
+_ENDLESS = 1 << 60
 
 
 class _Sweep(NamedTuple):
@@ -74,43 +70,36 @@ class _Sweep(NamedTuple):
 def sweep(miter: Miter, conflicts: int, pace: Pace, rng: np.random.Generator) -> Sweep:
     """The merges that take at most some conflicts each. Raises `GoalFires` on meeting a difference.
 
-    Once the deadline of `pace` has passed, it only gathers what follows from the merges so far.
+    Once the deadline has passed, it only gathers what follows from the merges so far.
     """
     assert miter.flat is not None
-    flat, signals = _heaviest_first(miter.flat), miter.signal_count
-    search, patterns = new_search(flat), new_patterns(signals)
-    state = _Sweep(
-        patterns, np.zeros(2 * signals, np.int64), np.array([flat.first, 0, conflicts, 0, conflicts, 0])
-    )
-    goals = 2 * np.array([*miter.outputs.values()])
-    inputs = patterns.words[2 * FIRST_INPUT : 2 * flat.first].reshape(-1, 2)
-    words = _random_words(len(inputs), rng)
+    flat, signals, grace = _heaviest_first(miter.flat), miter.signal_count, pace.with_grace()
+    count = np.array([flat.first, END, 0, 0, conflicts, miter.second, conflicts, conflicts // 10])
+    search, state = new_search(flat), _Sweep(new_patterns(signals), np.zeros(2 * signals, np.int64), count)
+    words, goals = state.patterns.words, 2 * np.array([*miter.outputs.values()])
+    inputs = words[2 * FIRST_INPUT : 2 * flat.first].reshape(-1, 2)
+    random = _random_words(len(inputs), rng)
 
-    def next_word() -> None:
-        pace.run(fold_word, flat, patterns, int(state.count[_NEXT]))
-        if firing := int(np.bitwise_or.reduce(patterns.words[goals])):
+    def finish_word(pace: Pace) -> None:
+        pace.run(fold_word, flat, state.patterns, int(count[_NEXT]))
+        if firing := int(np.bitwise_or.reduce(words[goals])):
             raise GoalFires((inputs[:, 0] >> (firing & -firing).bit_length() - 1 & 1).tolist())
-        inputs[:, 0] = next(words)
-        inputs[:, 1] = ~inputs[:, 0]
-        state.count[_FILLED] = END
+        inputs[:], count[_FILLED] = next(random), END
 
-    inputs[:, 0] = next(words)
-    inputs[:, 1] = ~inputs[:, 0]
+    inputs[:] = next(random)
     pace.expect(len(flat.literal) * 100)
-    for _ in range(_FIRST_WORDS):
-        next_word()
+    for _ in range(_RANDOM_WORDS * max(1, conflicts // 5000)):
+        finish_word(pace)
     parts = []
-    while state.count[_NEXT] < signals:
-        pace.progress("matching signals", state.count[_NEXT] / signals)
+    while count[_NEXT] < signals:
+        if pace.deadline.passed:
+            pace, count[_LIMIT] = grace, 0
+        pace.progress("matching signals", count[_NEXT] / signals)
         pace.run(_sweep_signals, flat, search, state)
         parts.append(drain_log(search))
-        if state.count[_FILLED] == 64 or state.count[_NEXT] == signals:
-            next_word()
-        else:
-            pace.again()
-    parts.append(drain_log(search))
-    global STATS
-    STATS = search.count.copy(), len(parts)
+        if count[_FILLED] > 0 or count[_NEXT] == signals:
+            finish_word(grace)
+        pace.again()
     return Sweep(Log(*map(np.concatenate, zip(*parts))))
 
 
@@ -124,29 +113,29 @@ def _heaviest_first(flat: Flat) -> Flat:
 
 
 def _random_words(inputs: int, rng: np.random.Generator) -> Iterator[NDArray[np.int64]]:
-    """Rows of fair bits, and rows in which most bits agree, which exercise long carries and wide gates."""
-    for number in count():
+    """Words for both literals of each input. Rows where most bits agree exercise carries and wide gates."""
+    for number in itertools.count():
         words = rng.integers(-(1 << 63), 1 << 63, (1 + number % 4, inputs), np.int64)
-        yield np.bitwise_and.reduce(words) ^ rng.integers(-(1 << 63), 1 << 63, dtype=np.int64)
+        word = np.bitwise_and.reduce(words) ^ rng.integers(-(1 << 63), 1 << 63, dtype=np.int64)
+        yield np.stack((word, ~word), axis=1)
 
 
 @kernel
 def _sweep_signals(flat: Flat, s: Search, state: _Sweep, work: int) -> None:
     """Go on until the word of rows or the log is full, or some work is done."""
     p, count = state.patterns, state.count
+    if count[_FILLED] == END:
+        count[_FILLED] = 0
+        _resimulate(flat, p, count[_NEXT])
     work += s.count[WORK]
     while count[_NEXT] < len(p.hash) and s.count[WORK] < work and not log_is_full(s):
         signal = count[_NEXT]
-        if count[_FILLED] == END:
-            count[_FILLED] = 0
-            _resimulate(flat, s, p, signal)
         if count[_TURN] != signal:
             _begin_turn(flat, s, state, signal)
-        simulate(flat, p, signal)
         literal = _find_twin(flat, s, state, signal)
         if literal == END:
             literal = _find_equal(flat, s, state, signal, work)
-        if literal == signal * 2 + 1:
+        if literal == _PAUSE:
             return
         if literal == END:
             enter(p, signal)
@@ -155,31 +144,33 @@ def _sweep_signals(flat: Flat, s: Search, state: _Sweep, work: int) -> None:
         count[_NEXT] += 1
 
 
-@kernel
+@inlined
 def _begin_turn(flat: Flat, s: Search, state: _Sweep, signal: int) -> None:
+    """Make a neuron read the literals that its fan-ins were merged into, and simulate it."""
     for term in range(flat.start[signal], flat.start[signal + 1]):
         flat.literal[term] = state.patterns.equal[flat.literal[term]]
-    s.count[WORK] += 4 * (flat.start[signal + 1] - flat.start[signal])
+        s.state[signal, HEIGHT] = max(s.state[signal, HEIGHT], 1 + s.state[flat.literal[term] >> 1, HEIGHT])
+        s.count[WORK] += 4
     state.count[_TURN], state.count[_BEGAN] = signal, s.count[CONFLICTS]
-    if s.count[ACTIVATED] > _MOST_ACTIVE or s.count[ARENA] > _MOST_CLAUSE_WORDS:
-        forget(s)
+    simulate(flat, state.patterns, signal)
 
 
-@kernel
+@inlined
 def _find_twin(flat: Flat, s: Search, state: _Sweep, signal: int) -> int:
     """An earlier literal with the very same terms, or END."""
     literal = END
-    for _ in range(64 * _MOST_CANDIDATES):
+    for _ in range(_MOST_ALIKE):
         literal = next_alike(state.patterns, signal, literal)
         if literal == END:
             break
+        s.count[WORK] += 1
         if literal >> 1 >= flat.first and _same_terms(flat, state.balance, signal, literal):
             _log_merge(s, TWIN, signal, literal)
             return literal
     return END
 
 
-@kernel
+@inlined
 def _same_terms(flat: Flat, balance: NDArray[np.int64], signal: int, literal: int) -> bool:
     other, flip = literal >> 1, literal & 1
     need = flat.total[other] - flat.need[other] + 1 if flip else flat.need[other]
@@ -197,47 +188,62 @@ def _same_terms(flat: Flat, balance: NDArray[np.int64], signal: int, literal: in
     return bool(matched == flat.total[signal])
 
 
-@kernel
+@inlined
 def _find_equal(flat: Flat, s: Search, state: _Sweep, signal: int, work: int) -> int:
-    """An earlier literal proved equal, or END; or the signal's own inverse to ask for a pause.
+    """An earlier literal that is proved equal, END or _PAUSE. Each gets a quick try before any a long one.
 
-    Every candidate gets a quick try before any gets a long one.
+    The allowance for long tries shrinks with each failure, since the signals above a failure tend to
+    fail too, and grows again with success. Merges within the first side are welcome but not needed.
     """
-    count = state.count
-    for thorough in range(2):
-        literal, undecided = next_alike(state.patterns, signal, END), 0
-        while literal != END and undecided < _MOST_CANDIDATES:
-            left = count[_BEGAN] + count[_ALLOWED] - s.count[CONFLICTS]
-            if thorough and left <= 0:
+    count, p = state.count, state.patterns
+    allowance = _ALLOWED_STILL if p.hash[signal] == p.hash[0] else _ALLOWED
+    allowed = min(count[allowance], count[_LIMIT] if signal >= count[_SECOND] else _FIRST_SIDE_CONFLICTS)
+    for long in range(2):
+        rank, undecided = _next_candidate(s, p, signal, END), 0
+        while rank != END and undecided < (_MOST_UNDECIDED if signal >= count[_SECOND] else 1):
+            literal = rank & 0xFFFFFFFF
+            conflicts = count[_BEGAN] + allowed if long else s.count[CONFLICTS] + _QUICK_CONFLICTS
+            if conflicts <= s.count[CONFLICTS] or (literal > 1 and count[_LIMIT] == 0):
                 break
-            conflicts = left if thorough else min(_QUICK_CONFLICTS, count[_LIMIT])
-            answer = _compare(
-                flat,
-                s,
-                state,
-                signal,
-                literal,
-                s.count[CONFLICTS] + conflicts,
-                work + (1 << 60) * (1 - thorough),
-            )
+            answer = _compare(flat, s, state, signal, literal, conflicts, work if long else _ENDLESS)
             if answer == REFUTED:
-                count[_ALLOWED] = min(count[_LIMIT], count[_ALLOWED] + thorough * count[_LIMIT])
+                count[allowance] = min(
+                    count[_LIMIT], count[allowance] + 4 * (s.count[CONFLICTS] - count[_BEGAN])
+                )
                 return literal
             if answer == PAUSED or count[_FILLED] == 64:
-                return 2 * signal + 1
+                return _PAUSE
             undecided += answer == GAVE_UP
-            literal = next_alike(state.patterns, signal, literal)
-        if not undecided:
+            rank = _next_candidate(s, p, signal, rank)
+        if not long and not undecided:
             return END
-    count[_ALLOWED] -= count[_ALLOWED] // 4
+    if undecided and signal >= count[_SECOND]:
+        count[allowance] -= count[allowance] // 4
     return END
 
 
-@kernel
+@inlined
+def _next_candidate(s: Search, p: Patterns, signal: int, after: int) -> int:
+    """The next literal to try, with its rank in the high bits: a constant, then the nearest in height."""
+    if after == END and p.hash[signal] == p.hash[0] and p.words[2 * signal + p.phase[signal]] == 0:
+        return int(p.phase[signal])
+    best, literal = END, END
+    for _ in range(_MOST_ALIKE):
+        literal = next_alike(p, signal, literal)
+        if literal == END:
+            break
+        rank = (1 + int(abs(s.state[literal >> 1, HEIGHT] - s.state[signal, HEIGHT]))) << 32 | literal
+        if literal > 1 and rank > after and (best == END or rank < best):
+            best = rank
+    return best
+
+
+@inlined
 def _compare(
     flat: Flat, s: Search, state: _Sweep, signal: int, literal: int, conflicts: int, work: int
 ) -> int:
     """Look for a row on which a signal and a literal differ. Logs their merge if there is none."""
+    open_window(flat, s, signal, literal >> 1)
     lemma = 0
     for flip in range(2):
         lemma = s.count[LOGGED] - 1
@@ -253,14 +259,14 @@ def _compare(
     return REFUTED
 
 
-@kernel
+@inlined
 def _log_merge(s: Search, kind: int, signal: int, literal: int) -> None:
     log_literal(s, 2 * signal)
     log_literal(s, literal)
     log_step(s, kind, 2)
 
 
-@kernel
+@inlined
 def _add_counterexample(flat: Flat, s: Search, state: _Sweep, signal: int) -> None:
     """Put the inputs on the trail into a few rows. The other inputs keep their random values."""
     words = state.patterns.words
@@ -271,14 +277,12 @@ def _add_counterexample(flat: Flat, s: Search, state: _Sweep, signal: int) -> No
         if literal >> 1 < flat.first:
             words[literal] |= rows
             words[literal ^ 1] = ~words[literal]
-    _resimulate(flat, s, state.patterns, signal)
+    _resimulate(flat, state.patterns, signal)
+    s.count[WORK] += flat.start[signal] // 4
 
 
-@kernel
-def _resimulate(flat: Flat, s: Search, p: Patterns, last: int) -> None:
-    for signal in range(flat.first, last):
+@inlined
+def _resimulate(flat: Flat, p: Patterns, last: int) -> None:
+    for signal in range(flat.first, last + 1):
         if p.equal[2 * signal] == 2 * signal:
             simulate(flat, p, signal)
-    s.count[WORK] += flat.start[last]
-    if last == 0 or True:
-        simulate(flat, p, last)

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 from threshlogic.errors import ProofError
 from threshlogic.evidence.miter import Flat
-from threshlogic.evidence.pacing import Pace
+from threshlogic.evidence.pacing import Pace, inlined
 from threshlogic.kernels import kernel
 
 Ints = NDArray[np.int32]
@@ -106,7 +106,7 @@ def _check_sweep(flat: Flat, c: _Checker, work: int) -> bool:
     return True
 
 
-@kernel
+@inlined
 def _check_lemma(flat: Flat, c: _Checker, step: int) -> bool:
     for at in range(c.literal_start[step], c.literal_start[step + 1]):
         _assume(c, c.literals[at] ^ 1)
@@ -117,7 +117,7 @@ def _check_lemma(flat: Flat, c: _Checker, step: int) -> bool:
     return True
 
 
-@kernel
+@inlined
 def _check_merge(flat: Flat, c: _Checker, step: int) -> bool:
     own, other = c.literals[c.literal_start[step]], c.literals[c.literal_start[step] + 1]
     if own & 1 or own >> 1 < flat.first or other >= own:
@@ -133,7 +133,7 @@ def _check_merge(flat: Flat, c: _Checker, step: int) -> bool:
     return True
 
 
-@kernel
+@inlined
 def _are_twins(flat: Flat, c: _Checker, signal: int, other: int) -> bool:
     """Whether sum - need is the same for both, with the inverse of [x >= 0] written as [-x - 1 >= 0]."""
     sign = 1 if other & 1 else -1
@@ -148,7 +148,7 @@ def _are_twins(flat: Flat, c: _Checker, signal: int, other: int) -> bool:
     return bool(same)
 
 
-@kernel
+@inlined
 def _weigh(flat: Flat, c: _Checker, signal: int, sign: int) -> int:
     """Add sign * (sum - need) to the balance of each signal. Returns the constant part."""
     constant = -flat.need[signal]
@@ -159,7 +159,7 @@ def _weigh(flat: Flat, c: _Checker, signal: int, sign: int) -> int:
     return int(sign * constant)
 
 
-@kernel
+@inlined
 def _assume(c: _Checker, literal: int) -> None:
     if c.true[literal ^ 1]:
         c.counters[_CONFLICT] = 1
@@ -169,7 +169,7 @@ def _assume(c: _Checker, literal: int) -> None:
         c.counters[_TOP] += 1
 
 
-@kernel
+@inlined
 def _refuted(flat: Flat, c: _Checker, step: int) -> bool:
     """Whether a step's hints lead from what was assumed to a conflict. Forgets the assumptions."""
     before = -1
@@ -188,7 +188,7 @@ def _refuted(flat: Flat, c: _Checker, step: int) -> bool:
     return bool(refuted)
 
 
-@kernel
+@inlined
 def _apply_lemma(c: _Checker, step: int) -> None:
     last = 0  # false, so that assuming it is a conflict
     for at in range(c.literal_start[step], c.literal_start[step + 1]):
@@ -199,7 +199,7 @@ def _apply_lemma(c: _Checker, step: int) -> None:
     _assume(c, last)
 
 
-@kernel
+@inlined
 def _apply_neuron(flat: Flat, c: _Checker, signal: int) -> None:
     least, greatest = 0, flat.total[signal]
     for term in range(flat.start[signal], flat.start[signal + 1]):

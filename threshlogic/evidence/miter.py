@@ -52,6 +52,8 @@ class Flat(NamedTuple):
 class Miter(Parts):
     """Unlike in a `Network`, a neuron may read a constant, or a signal twice."""
 
+    second: int = 0  # advice for the prover: the signal where the second side begins, if that is known
+
     @cached_property
     def terms(self) -> int:
         return sum([len(neuron.fanins) for neuron in self.neurons])
@@ -201,11 +203,13 @@ class _Joiner:
     def __init__(self, question: Question, inputs: int) -> None:
         self._question = question
         self._neurons: list[Neuron] = []
+        self._starts: list[int] = []  # of each side
         self._excluded = FALSE  # fires once the assumption has been broken
         self.inputs = [*range(FIRST_INPUT, FIRST_INPUT + inputs)]
 
     def miter(self, goals: dict[str, int]) -> Miter:
-        return Miter(tuple(map(str, self.inputs)), tuple(self._neurons), goals, (), ())
+        second = self._starts[1] if len(self._starts) == 2 and not self._question.holds else 0
+        return Miter(tuple(map(str, self.inputs)), tuple(self._neurons), goals, (), (), second)
 
     def initial_states(self) -> tuple[list[int], list[int]]:
         left, right = delays_of(self._question.left), delays_of(self._question.right)
@@ -253,6 +257,7 @@ class _Joiner:
 
     def _side(self, side: Specification, inputs: list[int], state: list[int]) -> tuple[list[int], ...]:
         """The signals of a side's outputs, of their don't-cares, and of its next state."""
+        self._starts.append(FIRST_INPUT + len(self.inputs) + len(self._neurons))
         sinks, count = self._include(side.network, inputs + state), len(side.outputs)
         free = self._include(side.dont_cares, inputs)[:count] if side.dont_cares else [FALSE] * count
         return sinks[:count], free, sinks[count:]

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from threshlogic.errors import ProofError
 from threshlogic.evidence.formula import Clause
-from threshlogic.evidence.pacing import Pace
+from threshlogic.evidence.pacing import Pace, inlined
 from threshlogic.kernels import kernel
 
 Ints = NDArray[np.int32]
@@ -93,7 +93,7 @@ def _check_lemmas(s: _State, first_lemma: int, work: int) -> bool:
     return True
 
 
-@kernel
+@inlined
 def _watch_all(s: _State) -> None:
     for clause in range(len(s.used)):
         if s.start[clause + 1] - s.start[clause] > 1:
@@ -101,14 +101,14 @@ def _watch_all(s: _State) -> None:
                 _watch(s, 2 * clause + k, s.literals[s.start[clause] + k])
 
 
-@kernel
+@inlined
 def _watch(s: _State, watch: int, literal: int) -> None:
     row = 2 * literal + 1 - s.used[watch >> 1]
     s.link[watch] = s.head[row]
     s.head[row] = watch
 
 
-@kernel
+@inlined
 def _assign(s: _State, literal: int, reason: int) -> None:
     if not s.true[literal]:
         s.true[literal] = 1
@@ -117,7 +117,7 @@ def _assign(s: _State, literal: int, reason: int) -> None:
         s.counters[_TOP] += 1
 
 
-@kernel
+@inlined
 def _conflict(s: _State, lemma: int) -> int:
     """A clause before the lemma that fails once the lemma's opposite has propagated, or _NONE."""
     for at in range(s.start[lemma], s.start[lemma + 1]):
@@ -142,7 +142,7 @@ def _conflict(s: _State, lemma: int) -> int:
     return conflict
 
 
-@kernel
+@inlined
 def _visit(s: _State, row: int, lemma: int) -> int:
     """Move the watches off a false literal, and assign what is forced. Returns a failing clause."""
     conflict, watch = _NONE, s.head[row]
@@ -163,7 +163,7 @@ def _visit(s: _State, row: int, lemma: int) -> int:
     return int(conflict)
 
 
-@kernel
+@inlined
 def _replace(s: _State, clause: int, here: int) -> bool:
     for at in range(s.start[clause] + 2, s.start[clause + 1]):
         if not s.true[s.literals[at] ^ 1]:
@@ -172,7 +172,7 @@ def _replace(s: _State, clause: int, here: int) -> bool:
     return False
 
 
-@kernel
+@inlined
 def _mark_and_undo(s: _State, conflict: int) -> None:
     """Mark the clauses that led to a conflict as used, and clear the assignment."""
     _mark(s, conflict)
@@ -184,7 +184,7 @@ def _mark_and_undo(s: _State, conflict: int) -> None:
     s.counters[_TOP] = 0
 
 
-@kernel
+@inlined
 def _mark(s: _State, clause: int) -> None:
     s.used[clause] = 1
     for at in range(s.start[clause], s.start[clause + 1]):
