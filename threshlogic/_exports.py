@@ -1,6 +1,19 @@
 """The public names of the library."""
 
+from threshlogic.api.census import Census, census
+from threshlogic.api.check import CheckResult, check
+from threshlogic.api.compile import CompileResult, Outcome, Proof, compile
+from threshlogic.api.convert import Conversion, convert
+from threshlogic.api.info import Info, info
+from threshlogic.api.separable import OutputSeparability, Separability, separable, separable_batch
+from threshlogic.api.simulate import Simulation, simulate
+from threshlogic.api.table import table
+from threshlogic.api.verify import Difference, Verdict, VerifyResult, verify
 from threshlogic.errors import InputError, ProofError, ThreshlogicError
+from threshlogic.evidence.separability import Witness
+from threshlogic.formats.options import ReadOptions
+from threshlogic.formats.sources import Source, load
+from threshlogic.formats.targets import save
 from threshlogic.logic.table import DONT_CARE, CubeTable, TruthTable
 from threshlogic.network.builder import Builder
 from threshlogic.network.composition import compose, cone, cut_delays, fix, rename
@@ -9,24 +22,56 @@ from threshlogic.network.metrics import Metrics
 from threshlogic.network.network import Network
 from threshlogic.network.neuron import Delay, Neuron
 from threshlogic.network.specification import Specification
+from threshlogic.threshold.batch import Separations
+from threshlogic.threshold.single import Separable
 
 __all__ = [
     "DONT_CARE",
     "Builder",
+    "Census",
+    "CheckResult",
+    "CompileResult",
+    "Conversion",
     "CubeTable",
     "Delay",
+    "Difference",
+    "Info",
     "InputError",
     "Limits",
     "Metrics",
     "Network",
     "Neuron",
+    "Outcome",
+    "OutputSeparability",
+    "Proof",
     "ProofError",
+    "ReadOptions",
+    "Separability",
+    "Separable",
+    "Separations",
+    "Simulation",
+    "Source",
     "Specification",
     "ThreshlogicError",
     "TruthTable",
+    "Verdict",
+    "VerifyResult",
+    "Witness",
+    "census",
+    "check",
+    "compile",
     "compose",
     "cone",
+    "convert",
     "cut_delays",
     "fix",
+    "info",
+    "load",
     "rename",
+    "save",
+    "separable",
+    "separable_batch",
+    "simulate",
+    "table",
+    "verify",
 ]

@@ -26,6 +26,7 @@ from threshlogic.synthesis.engine.sweep import optimise_neurons
 from threshlogic.synthesis.objective import rank
 from threshlogic.synthesis.pipeline import optimise
 from threshlogic.synthesis.singles import separations, with_single_neurons
+from threshlogic.synthesis.tables.route import fitted
 from threshlogic.threshold.single import Separation
 
 _TABLE_ROUTE_INPUTS = 16
@@ -120,7 +121,8 @@ class _Search:
         return network, (evidence,)
 
     def _fit_rows(self) -> None:
-        optimise(self.specification.network, self.job, lambda d: self.offer(d.network), self.floor)
+        starts = [self.best.network] if self.best else []
+        fitted(self.specification, self.job, starts, self.offer, self.floor)
 
 
 def compiled_network(specification: Specification, job: Job) -> Proved | Failure:
