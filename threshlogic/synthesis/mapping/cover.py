@@ -12,7 +12,8 @@ from threshlogic.evidence.steps.flat import Integers
 from threshlogic.kernels import kernel
 from threshlogic.synthesis.mapping.cuts import OWN, Cuts, Estimates, arrival_and_flow
 
-EARLIEST, FLOW, EXACT = range(3)  # what a pass minimises
+# What a pass minimises: arrival and then flow; arrival and then `_crowding`; flow; exact area.
+EARLIEST, ROOMY, FLOW, EXACT = range(4)
 ANY_TIME = 1 << 40
 _HORIZON = 24  # an exact cost looks at no more cuts than this, which keeps long chains linear
 
@@ -23,20 +24,22 @@ class Cover(NamedTuple):
     required: Integers  # (signals,)
     queue: Integers  # (2, signals + 1) cuts
     sinks: Integers  # (outputs,)
-    due: Integers  # (outputs,)
 
 
 @kernel
-def choose_cuts(cuts: Cuts, guess: Estimates, cover: Cover, goal: int) -> None:
-    """One pass. After EARLIEST, an output that cannot be on time is due as soon as it can be."""
+def choose_cuts(cuts: Cuts, guess: Estimates, cover: Cover, goal: int, depth: int) -> None:
+    """One pass. It ends by finding when each signal is required, for the outputs to have this depth.
+
+    An output that is too late is required as it is, except after ROOMY, which so shows what is late.
+    """
     for signal in range(len(cover.cut)):
         if cuts.first[signal + 1] > cuts.first[signal] + OWN:
             _choose(cuts, guess, cover, signal, goal)
     for signal in range(len(cover.cut)):
         cover.uses[signal], cover.required[signal] = 0, ANY_TIME
-    for i, sink in enumerate(cover.sinks):
+    for sink in cover.sinks:
         cover.uses[sink] += 1
-        cover.required[sink] = min(cover.required[sink], max(cover.due[i], guess.arrival[sink]))
+        cover.required[sink] = depth if goal == ROOMY else max(depth, guess.arrival[sink])
     for signal in range(len(cover.cut) - 1, -1, -1):
         cut = cover.cut[signal]
         for at in range(cuts.start[cut], cuts.start[cut + 1] if cover.uses[signal] else 0):
@@ -58,6 +61,8 @@ def _choose(cuts: Cuts, guess: Estimates, cover: Cover, signal: int, goal: int) 
         arrival, flow = arrival_and_flow(cuts, guess, cut)
         if goal == EARLIEST:
             cost = (float(arrival), flow)
+        elif goal == ROOMY:
+            cost = (float(arrival), _crowding(cuts, guess, cut, arrival))
         elif arrival > cover.required[signal]:
             continue
         elif in_use:
@@ -74,6 +79,16 @@ def _choose(cuts: Cuts, guess: Estimates, cover: Cover, signal: int, goal: int) 
         _count_uses(cuts, cover, old, -1, 0, ANY_TIME)
     arrival, flow = arrival_and_flow(cuts, guess, best)
     cover.cut[signal], guess.arrival[signal], guess.flow[signal] = best, arrival, flow / guess.readers[signal]
+
+
+@kernel
+def _crowding(cuts: Cuts, guess: Estimates, cut: int, arrival: int) -> float:
+    """About how many leaves are only just in time. Few of them leave room to merge with a reader."""
+    crowd = 0.0
+    for at in range(cuts.start[cut], cuts.start[cut + 1]):
+        if cuts.lag[at]:
+            crowd += 1 / (1 << 2 * min(arrival - guess.arrival[cuts.leaf[at]] - int(cuts.lag[at]), 4))
+    return crowd
 
 
 @kernel

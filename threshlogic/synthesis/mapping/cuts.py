@@ -4,10 +4,10 @@ A *cut* is a set of at most eight signals, its *leaves*, that decide a neuron's 
 a two-input neuron are unions of a cut of each fan-in. A wider neuron has only its own fan-ins as a
 cut, so it stays as it is unless its readers absorb it.
 
-Candidates are ranked by arrival time and by *area flow*, the neurons of a cone with shared ones
-split among their readers. Each starts with the rank that one neuron would have, and gets a truth
-table and a match only when that rank is the best left. Cuts with no match are kept too, since a
-reader's function of the same leaves may have one.
+Candidates are ranked by arrival time, by size, and by *area flow*: the neurons of a cone, with
+shared ones split among their readers. Each starts with the ranks that one neuron would have, and
+gets a truth table and a match only when it is the best left. Cuts with no match are kept too,
+since a reader's function of the same leaves may have one.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from threshlogic.evidence.steps.flat import OPAQUE, Arrays, Integers
 from threshlogic.kernels import Record, kernel, zeros
+from threshlogic.logic.bits import Bits
 from threshlogic.synthesis.engine.fit import Fitter
 from threshlogic.synthesis.mapping.matches import NO_MATCH, SINGLE, Matcher, find_match, lag_of
 from threshlogic.synthesis.mapping.tables import (
@@ -39,11 +40,12 @@ from threshlogic.threshold.simplex import Floats
 
 OWN = 1  # a signal's first cut is the signal itself, and the next is its own fan-ins
 MAX_CUTS = 32
-BY_ARRIVAL, BY_FLOW = range(2)
+BY_ARRIVAL, BY_FLOW, BY_SIZE = range(3)
 _MAX_CANDIDATES = MAX_CUTS * MAX_CUTS
-_NO_TABLE = -1  # as a recipe: a neuron that is too wide for a truth table
+_NO_TABLE = -1  # as a recipe: a neuron that no cut looks through, since it is too wide or has no fan-ins
 _UNTRIED = -2
 _NEVER = 1e30
+_UNMATCHED_AREA = 4
 
 
 class Cuts(NamedTuple):
@@ -65,15 +67,16 @@ class Estimates(NamedTuple):
 class Lister(Record):
     """The candidates of one neuron."""
 
+    first_neuron: int = 0
     max_leaves: int = 0
     use_groups: int = 0
-    keep: Integers = zeros(2)  # how many cuts to keep by each rank
+    keep: Integers = zeros(3)  # how many cuts to keep by each rank
     count: int = 0
     tried: int = 0
     size: Integers = zeros(_MAX_CANDIDATES)
     leaf: Integers = zeros(_MAX_CANDIDATES, VARIABLES)
     parent: Integers = zeros(_MAX_CANDIDATES, 2)
-    rank: Floats = zeros(2, _MAX_CANDIDATES, dtype=np.float64)
+    rank: Floats = zeros(3, _MAX_CANDIDATES, dtype=np.float64)
     table: Integers = zeros(_MAX_CANDIDATES, 4)
     recipe: Integers = zeros(_MAX_CANDIDATES)
     area: Integers = zeros(_MAX_CANDIDATES)
@@ -82,20 +85,30 @@ class Lister(Record):
     history: Integers = zeros(_MAX_CANDIDATES)  # the candidates tried so far
     parent_signature: Integers = zeros(MAX_CUTS)
     matcher: Matcher = Matcher()
-    x: Floats = zeros(8, dtype=np.float64)
 
 
 @kernel
 def list_cuts(
-    lister: Lister, fitter: Fitter, net: Arrays, cuts: Cuts, guess: Estimates, low: int, high: int
+    lister: Lister,
+    fitter: Fitter,
+    net: Arrays,
+    cuts: Cuts,
+    guess: Estimates,
+    wanted: Bits,
+    low: int,
+    high: int,
 ) -> None:
-    """Go on with the signals from `low` to before `high`."""
+    """Go on with the signals from `low` to before `high`. Those not wanted get only their own cuts."""
     for signal in range(low, high):
         cuts.first[signal + 1] = cuts.first[signal]
         cuts.leaf[cuts.start[_open_cut(cuts, signal, 1, literal(0, 1), NO_MATCH, 0)]] = signal
-        if net.fanin_count[signal]:
+        if signal >= lister.first_neuron:
             _add_own_cut(net, cuts, signal)
-            if net.fanin_count[signal] <= 2 and net.threshold[signal] < OPAQUE:
+            if (
+                wanted[signal]
+                and net.fanin_count[signal] <= 2
+                and cuts.recipe[cuts.first[signal] + OWN] == SINGLE
+            ):
                 _gather(lister, cuts, guess, cuts.first[signal] + OWN)
                 _select(lister, fitter, cuts, guess, signal)
             _estimate(cuts, guess, signal)
@@ -114,7 +127,7 @@ def _open_cut(cuts: Cuts, signal: int, size: int, f: Table, recipe: int, area: i
 def _add_own_cut(net: Arrays, cuts: Cuts, signal: int) -> None:
     """The neuron's fan-ins must be in rising order."""
     start, count, f = net.start[signal], net.fanin_count[signal], constant(0)
-    has_table = count <= VARIABLES and net.threshold[signal] < OPAQUE
+    has_table = 0 < count <= VARIABLES and net.threshold[signal] < OPAQUE
     for row in range(1 << count if has_table else 0):
         total, product = 0, constant(1)
         for i in range(count):
@@ -177,19 +190,19 @@ def _merge(lister: Lister, start: Integers, leaf: NDArray[np.int32], left: int, 
 
 @kernel
 def _rank(lister: Lister, arrivals: Integers, flows: Floats, candidate: int) -> None:
-    arrival, flow, size = 0, float(lister.area[candidate] or lister.x[2]), lister.size[candidate]
+    arrival, flow, size = 0, float(lister.area[candidate] or _UNMATCHED_AREA), lister.size[candidate]
     for i in range(size):
         leaf, lag = lister.leaf[candidate, i], lister.lag[candidate, i]
         if lag:
             arrival, flow = max(arrival, arrivals[leaf] + lag), flow + flows[leaf]
-    lister.rank[BY_FLOW, candidate] = flow + lister.x[0] * size
-    late = arrival + (0.0 if lister.area[candidate] else lister.x[3])
-    lister.rank[BY_ARRIVAL, candidate] = 1e6 * late + flow + lister.x[1] * size
+    lister.rank[BY_ARRIVAL, candidate] = 1e6 * (arrival + 1.5 * (not lister.area[candidate])) + flow + size
+    lister.rank[BY_FLOW, candidate] = flow + 0.15 * size
+    lister.rank[BY_SIZE, candidate] = size + 0.1 * flow
 
 
 @kernel
 def _select(lister: Lister, fitter: Fitter, cuts: Cuts, guess: Estimates, signal: int) -> None:
-    for order in range(2):
+    for order in range(3):
         kept = 0
         while kept < lister.keep[order]:
             best, least = 0, _NEVER
@@ -204,7 +217,7 @@ def _select(lister: Lister, fitter: Fitter, cuts: Cuts, guess: Estimates, signal
             elif not _is_needless(lister, best):
                 _try(lister, fitter, cuts, guess, cuts.first[signal] + OWN, best)
                 continue
-            lister.rank[BY_ARRIVAL, best] = lister.rank[BY_FLOW, best] = _NEVER
+            lister.rank[BY_ARRIVAL, best] = lister.rank[BY_FLOW, best] = lister.rank[BY_SIZE, best] = _NEVER
 
 
 @kernel

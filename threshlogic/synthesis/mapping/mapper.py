@@ -5,11 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from threshlogic.evidence.steps.flat import Arrays, Flat, Integers
 from threshlogic.network.neuron import Neuron
 from threshlogic.synthesis.draft import Draft
 from threshlogic.synthesis.engine.fit import new_fitter
+from threshlogic.synthesis.engine.order import depth_first_order
 from threshlogic.synthesis.mapping.cover import ANY_TIME, EXACT, FLOW, Cover, choose_cuts
 from threshlogic.synthesis.mapping.cuts import OWN, Cuts, Estimates, Lister, list_cuts
 from threshlogic.synthesis.mapping.tables import VARIABLES
@@ -19,7 +21,6 @@ from threshlogic.synthesis.rewriting import rewritten_packed
 
 _STRIDE = 2048  # the kernel returns after this many signals, so that a deadline is noticed
 _HEAVIEST = 255  # eight inputs never need more
-X = [0.05, 1.0, 2.0, 0.5, 0, 0, 0, 0]
 
 
 class Breadth(NamedTuple):
@@ -27,10 +28,11 @@ class Breadth(NamedTuple):
 
     by_arrival: int
     by_flow: int
+    by_size: int
     use_groups: bool
 
 
-FOR_AREA = Breadth(0, 6, False)
+FOR_AREA = Breadth(2, 6, 4, True)
 
 
 def mapped(draft: Draft) -> Draft:
@@ -43,43 +45,38 @@ def mapped(draft: Draft) -> Draft:
 class Mapping:
     """The cuts of a draft, and a choice among them. Past the deadline, no more cuts are listed."""
 
-    def __init__(self, draft: Draft, breadth: Breadth) -> None:
+    def __init__(self, draft: Draft, breadth: Breadth, outputs: NDArray[np.bool_] | None = None) -> None:
+        """With a mask of `outputs`, the rest of the draft is ignored, and the choice cannot be applied."""
         flat, job, count = draft.flat, draft.job, draft.flat.signal_count
-        self.draft, self.net = draft, _with_sorted_fanins(flat)
-        self.lister, self.fitter = Lister.new(for_compiled=job.use_numba), new_fitter(VARIABLES + 1, ROWS)
-        lister, scales = self.lister, self.lister.matcher.scales
-        scales.max_fanin = min(job.limits.max_fanin or VARIABLES, VARIABLES)
-        scales.max_weight = min(job.limits.max_weight or _HEAVIEST, _HEAVIEST)
-        lister.max_leaves = min(VARIABLES, scales.max_fanin * (2 if breadth.use_groups else 1))
-        lister.keep[:], lister.use_groups = breadth[:2], breadth.use_groups
-        lister.x[:] = X
-        self.cuts = _room_for_cuts(flat, breadth.by_arrival + breadth.by_flow)
-        readers = np.bincount(np.concatenate([self.net.source, flat.sinks]), minlength=count)
+        sinks = flat.sinks if outputs is None else flat.sinks[outputs]
+        self.draft, self._net = draft, _with_sorted_fanins(flat)
+        self._lister, self._fitter = _new_lister(draft, breadth), new_fitter(VARIABLES + 1, ROWS)
+        self.cuts = _room_for_cuts(flat, sum(breadth[:3]))
+        readers = np.bincount(np.concatenate([self._net.source, flat.sinks]), minlength=count)
         self.guess = Estimates(np.zeros(count, np.int64), np.zeros(count), np.maximum(readers, 1.0))
+        wanted = np.zeros(count, np.uint8)
+        wanted[cone_of(draft, sinks)] = 1
         for low in range(0, count, _STRIDE):
             if job.deadline.passed:
-                lister.keep[:] = 0
+                wanted[:] = 0
+            high = min(count, low + _STRIDE)
             job.kernel(list_cuts)(
-                lister, self.fitter, self.net, self.cuts, self.guess, low, min(count, low + _STRIDE)
+                self._lister, self._fitter, self._net, self.cuts, self.guess, wanted, low, high
             )
+        self.size = int(np.count_nonzero(wanted))
+        self.arrivals = self.guess.arrival[sinks]  # the earliest that each output can be
+        self.depth = int(self.arrivals.max(initial=0))
         self.cover = Cover(
             cut=self.cuts.first[:-1].copy(),
             uses=np.zeros(count, np.int64),
             required=np.full(count, ANY_TIME),
             queue=np.zeros((2, count + 1), np.int64),
-            sinks=flat.sinks,
-            due=np.zeros_like(flat.sinks),
+            sinks=sinks,
         )
 
-    @property
-    def depth(self) -> int:
-        """That of the present choice, or before any choice the least possible."""
-        return int(self.guess.arrival[self.cover.sinks].max(initial=0))
-
     def choose(self, depth: int, goals: tuple[int, ...]) -> None:
-        self.cover.due[:] = depth
         for goal in goals:
-            self.draft.job.kernel(choose_cuts)(self.cuts, self.guess, self.cover, goal)
+            self.draft.job.kernel(choose_cuts)(self.cuts, self.guess, self.cover, goal, depth)
 
     def rows(self, signals: Integers) -> Rows:
         """The neurons of some signals' chosen cuts."""
@@ -91,7 +88,7 @@ class Mapping:
         )
         scratch = np.zeros((2, len(self.cover.cut)), np.int64)
         self.draft.job.kernel(write_neurons)(
-            self.lister.matcher, self.fitter, self.net, self.cuts, rows, scratch
+            self._lister.matcher, self._fitter, self._net, self.cuts, rows, scratch
         )
         return rows
 
@@ -102,6 +99,23 @@ class Mapping:
         rows = self.rows(np.flatnonzero(changed)[::-1].copy())
         helpers = _share_helpers(rows, self.draft.flat.signal_count)
         return rewritten_packed(self.draft, _packed(rows), helpers)
+
+
+def cone_of(draft: Draft, roots: Integers) -> Integers:
+    """The neurons that some signals depend on, each after its fan-ins."""
+    flat = draft.flat
+    order, scratch = np.zeros(flat.signal_count, np.int64), np.zeros((2, flat.signal_count), np.int64)
+    return order[: draft.job.kernel(depth_first_order)(flat.arrays, flat.first, roots, order, scratch)]
+
+
+def _new_lister(draft: Draft, breadth: Breadth) -> Lister:
+    lister, limits = Lister.new(for_compiled=draft.job.use_numba), draft.job.limits
+    scales = lister.matcher.scales
+    scales.max_fanin = min(limits.max_fanin or VARIABLES, VARIABLES)
+    scales.max_weight = min(limits.max_weight or _HEAVIEST, _HEAVIEST)
+    lister.max_leaves = min(VARIABLES, scales.max_fanin * (2 if breadth.use_groups else 1))
+    lister.first_neuron, lister.keep[:], lister.use_groups = draft.flat.first, breadth[:3], breadth.use_groups
+    return lister
 
 
 def _with_sorted_fanins(flat: Flat) -> Arrays:
@@ -125,18 +139,16 @@ def _room_for_cuts(flat: Flat, kept: int) -> Cuts:
     )
 
 
-def neuron_of(sources: list[int], weights: list[int], threshold: int) -> Neuron:
-    """A row as a neuron."""
-    count = VARIABLES - weights.count(0)
-    return Neuron(tuple(sources[:count]), tuple(weights[:count]), threshold)
+def neurons_of(rows: Rows, start: int = 0) -> list[Neuron]:
+    counts = np.count_nonzero(rows.weight, axis=1)
+    columns = (column[start:].tolist() for column in (rows.source, rows.weight, rows.threshold, counts))
+    return [Neuron(tuple(s[:count]), tuple(w[:count]), threshold) for s, w, threshold, count in zip(*columns)]
 
 
 def _share_helpers(rows: Rows, first: int) -> list[Neuron]:
     """The distinct helpers, to be numbered from `first`. The tops are changed to read those."""
-    tops, number = len(rows.signal), dict[Neuron, int]()
-    helpers = map(
-        neuron_of, *(column[tops:].tolist() for column in (rows.source, rows.weight, rows.threshold))
-    )
+    number: dict[Neuron, int] = {}
+    helpers = neurons_of(rows, len(rows.signal))
     shared = np.array([number.setdefault(helper, first + len(number)) for helper in helpers], np.int64)
     is_helper = rows.source >= first
     rows.source[is_helper] = shared[rows.source[is_helper] - first]
@@ -151,4 +163,4 @@ def _packed(rows: Rows) -> Integers:
     words = np.column_stack([rows.signal, fanins, rows.threshold[:tops], terms, leaves, rows.leaf])
     wanted = words != 0
     wanted[:, :3] = wanted[:, 3 + 2 * VARIABLES] = True
-    return words[wanted]
+    return np.extract(wanted, words)

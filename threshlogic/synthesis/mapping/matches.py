@@ -1,6 +1,7 @@
 """Ways to compute a cut's function from its leaves: one neuron, or a *top* neuron above *helpers*.
 
-Parity has a helper for each even count of ones. Any other function, or its inverse, is written as
+Parity has a helper for each even count of ones, and a top that takes 2 off the leaves' sum for each;
+where that breaks a limit, it has a helper for every count, with alternating signs. Any other function, or its inverse, is written as
 a sum of products, and the products are gathered into *groups* that one neuron can compute. The top
 ORs the groups, and computes one of them itself, so the leaves of that group may arrive a level later.
 """
@@ -56,13 +57,11 @@ def find_match(matcher: Matcher, fitter: Fitter, f: Table, variables: int, use_g
     _note(matcher, NO_MATCH, 0, 0, support)
     if not rises & falls and weigh(scales, fitter, f, variables):
         _note(matcher, SINGLE, 1, support, 0)
-    elif (
-        rises == falls
-        and count + count // 2 <= scales.max_fanin
-        and scales.max_weight > 1
-        and _is_parity(f, support)
-    ):
-        _note(matcher, PARITY, 1 + count // 2, support, support)
+    elif rises == falls and count <= scales.max_fanin and _is_parity(f, support):
+        if count + count // 2 <= scales.max_fanin and scales.max_weight > 1:
+            _note(matcher, PARITY, 1 + count // 2, support, support)
+        else:
+            _note(matcher, PARITY, 1 + count, 0, support)
     elif use_groups:
         for invert in range(2):
             if find_groups(matcher, fitter, inverted(f, invert), variables):

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from threshlogic.evidence.steps.flat import Arrays, Integers
 from threshlogic.kernels import kernel
 from threshlogic.synthesis.engine.fit import Fitter
@@ -69,7 +72,7 @@ def _add_term(rows: Rows, row: int, source: int, weight: int) -> None:
 
 
 @kernel
-def _write_weighed(scales: Scales, leaves: Integers, rows: Rows, row: int) -> None:
+def _write_weighed(scales: Scales, leaves: NDArray[np.int32], rows: Rows, row: int) -> None:
     rows.threshold[row] = scales.threshold
     for i in range(len(leaves)):
         if scales.weight[i]:
@@ -78,22 +81,32 @@ def _write_weighed(scales: Scales, leaves: Integers, rows: Rows, row: int) -> No
 
 @kernel
 def _write_parity(cuts: Cuts, rows: Rows, top: int, helper: int, offset: int) -> None:
-    cut = rows.cut[top]
-    for pairs in range(cuts.area[cut]):
-        row = helper + pairs - 1 if pairs else top
-        rows.threshold[row] = max(1, 2 * pairs)
-        for at in range(cuts.start[cut], cuts.start[cut + 1]):
-            if cuts.lag[at]:
-                _add_term(rows, row, int(cuts.leaf[at]), 1)
-        if pairs:
-            _add_term(rows, top, offset + row, -2)
+    cut, count = rows.cut[top], 0
+    for at in range(cuts.start[cut], cuts.start[cut + 1]):
+        count += cuts.lag[at] != 0
+    helpers = int(cuts.area[cut]) - 1
+    step = 1 if helpers == count else 2
+    rows.threshold[top] = 1
+    if step == 2:
+        _add_leaves(cuts, cut, rows, top)
+    for i in range(helpers):
+        rows.threshold[helper + i] = step * (i + 1)
+        _add_leaves(cuts, cut, rows, helper + i)
+        _add_term(rows, top, offset + helper + i, -2 if step == 2 else 1 - 2 * (i & 1))
+
+
+@kernel
+def _add_leaves(cuts: Cuts, cut: int, rows: Rows, row: int) -> None:
+    for at in range(cuts.start[cut], cuts.start[cut + 1]):
+        if cuts.lag[at]:
+            _add_term(rows, row, int(cuts.leaf[at]), 1)
 
 
 @kernel
 def _write_groups(
     matcher: Matcher,
     fitter: Fitter,
-    leaves: Integers,
+    leaves: NDArray[np.int32],
     rows: Rows,
     top: int,
     own: int,
@@ -113,7 +126,7 @@ def _write_groups(
 
 
 @kernel
-def _is_decided(net: Arrays, leaves: Integers, i: int, scratch: Integers, mark: int) -> bool:
+def _is_decided(net: Arrays, leaves: NDArray[np.int32], i: int, scratch: Integers, mark: int) -> bool:
     """Whether the earlier leaves decide leaf i.
 
     One side of a cut may have stopped at that leaf while the other looked through it, so the cut's
