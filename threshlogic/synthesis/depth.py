@@ -25,7 +25,6 @@ _PATIENCE = {"fast": 2, "normal": 3, "high": 10}  # rounds with no gain, where t
 _TARGET_PATIENCE = 24
 _TARGET_WORK = 200_000  # rounds with no gain end sooner once they have mapped this many gates
 _MAX_COLLAPSED = 20_000
-TRACE = []
 
 
 def shallower(draft: Draft, target: int | None, rng: np.random.Generator) -> Draft:
@@ -64,7 +63,6 @@ def _climbed(draft: Draft, target: int | None, rng: np.random.Generator) -> Mapp
     best = mapping = Mapping(draft, _BREADTH)
     patience = min(_TARGET_PATIENCE if target else _PATIENCE[draft.job.effort], 1 + best.size // 12)
     stalls = work = 0
-    TRACE.append(best.depth)
     while best.depth > (target or 1) and stalls < patience and not draft.job.deadline.passed:
         if stalls > 2 and work > _TARGET_WORK:
             break
@@ -76,7 +74,6 @@ def _climbed(draft: Draft, target: int | None, rng: np.random.Generator) -> Mapp
         mapping = Mapping(draft, _BREADTH, best.arrivals == best.depth if stalls else None)
         if stalls and mapping.depth < best.depth:
             mapping = Mapping(draft, _BREADTH)
-        TRACE.append(mapping.depth)
         stalls, work = stalls + 1, work + mapping.size
         if mapping.depth < best.depth:
             best, stalls, work = mapping, 0, 0

@@ -179,7 +179,7 @@ class _TooMany(Exception):
 
 
 def _products(column: int, count: int, most: int) -> tuple[tuple[int, ...], ...] | None:
-    """Products that cover a function, as twice each input's place plus one if inverted; None if over `most`."""
+    """At most `most` products that cover a function. A literal is twice a place, plus one if inverted."""
 
     @cache
     def cover(low: int, high: int, place: int) -> tuple[int, tuple[tuple[int, ...], ...]]:

@@ -1,9 +1,11 @@
 """Ways to compute a cut's function from its leaves: one neuron, or a *top* neuron above *helpers*.
 
 Parity has a helper for each even count of ones, and a top that takes 2 off the leaves' sum for each;
-where that breaks a limit, it has a helper for every count, with alternating signs. Any other function, or its inverse, is written as
-a sum of products, and the products are gathered into *groups* that one neuron can compute. The top
-ORs the groups, and computes one of them itself, so the leaves of that group may arrive a level later.
+where that breaks a limit, it has a helper for every count, with alternating signs.
+
+Any other function, or its inverse, is written as a sum of products, and these are gathered into
+*groups* that one neuron can compute. The top ORs the groups, and computes one of them itself, so
+the leaves of that group may arrive a level later.
 """
 
 from __future__ import annotations

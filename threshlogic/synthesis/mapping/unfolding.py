@@ -1,8 +1,8 @@
 """Unfold the late neurons of a mapping into two-input gates, with the latest signals entering last.
 
-A neuron becomes its decision diagram, `off | x & on` or `on & (x | off)` for its latest input x. Both cofactors
-are neurons of earlier signals, so the next mapping can compute them early, and fit several such
-steps into one neuron. Repeated, this turns a ripple carry into a carry-lookahead tree.
+A neuron becomes its decision diagram, `off | x & on` or `on & (x | off)` for its latest input x.
+Both cofactors are neurons of earlier signals, so the next mapping can compute them early, and fit
+several such steps into one neuron. Repeated, this turns a ripple carry into a lookahead tree.
 """
 
 from __future__ import annotations
