@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from threshlogic.evidence.steps.flat import Integers
-from threshlogic.kernels import Record, kernel, zeros
+from threshlogic.kernels import Record, kernel
 from threshlogic.logic.bits import Bits
 from threshlogic.synthesis.engine.chance import Dice
 
@@ -21,7 +21,6 @@ Vector = NDArray[Any]
 
 NONE = -1
 MAX_TOTAL = 15000
-MAX_PENALTY = 30000
 
 
 class Wiring(NamedTuple):
@@ -41,7 +40,8 @@ class Board(NamedTuple):
     wrong: Vector  # (cells,) the wrong cells, each as output * rows + row
     place: Vector  # (cells,) where a cell is in `wrong`, or NONE
     # What flipping one neuron on every row would do:
-    cone: Integers  # (signals,) UNTOUCHED, STILL or MOVED
+    cone: Integers  # (signals,) APART, STILL, STIRRED or MOVED
+    members: Integers  # (signals,) the cone, in order
     change: Vector  # (signals, rows) int8: to the value of a MOVED signal
     flipped: Vector  # (signals, rows) int16: the margin of a MOVED or STIRRED signal
     gain: Vector  # (rows,) int32: the penalty saved
@@ -65,13 +65,11 @@ class State(Record):
     saved: int = 0  # the signals of the best right network, or 0 if there is none yet
     patience: int = 0  # repairs left until this attempt ends
     failures: int = 0  # attempts since the last success
-    bumps: int = 0
-    least_wrong: int = 0
-    visits: int = 0
+    growth_patience: int = 0
+    least_wrong: int = 0  # during this attempt
     lanes: int = 0  # `Board.by_row` is read in whole multiples of this
-    nobody: int = 0  # NONE; as a constant, it would have `retrain` compiled twice
     harm: int = 0  # the rows that a constant would get wrong in place of the neuron last retrained
-    x: Vector = zeros(24)
+    banned: int = 0  # a neuron that is being removed, or NONE
 
 
 @kernel
@@ -162,7 +160,7 @@ def probe(state: State, net: Wiring, board: Board, neuron: int) -> None:
         cone[signal] = APART
     for row in range(len(gain)):
         change[row], gain[row] = 1 - 2 * np.int8(value[row]), 0
-    apart, inside, members = state.first, 0, board.height
+    apart, inside, members = state.first, 0, board.members
     for at in range(state.first, state.signals):
         signal = net.order[at]
         if signal == neuron:

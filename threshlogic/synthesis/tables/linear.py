@@ -7,14 +7,14 @@ quantised neuron are, so that the sum can be shared where the fan-in is limited.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from threshlogic.constructions.circuit import Circuit
-from threshlogic.constructions.heap import Heap, signed_digits
-from threshlogic.evidence.steps.flat import Flat, Integers
+from threshlogic.constructions.heap import signed_digits
+from threshlogic.evidence.steps.flat import Integers
 from threshlogic.logic.bits import Bits
 from threshlogic.logic.table import DONT_CARE
 from threshlogic.network.builder import Builder
@@ -23,13 +23,14 @@ from threshlogic.network.network import Network
 from threshlogic.network.neuron import FIRST_INPUT, Neuron
 from threshlogic.synthesis.draft import Job
 from threshlogic.synthesis.tables.rows import Task
+from threshlogic.synthesis.tables.words import sum_bits
 from threshlogic.threshold.simplex import SOLVED, Floats, Rows, new_simplex, restart, solve
 
 _MOST_SIGNALS = 256  # in one linear program
-_MOST_READ = 24  # earlier outputs that a neuron of a cascade may read
-_TRIES_PER_OUTPUT = 12
+_MOST_LAYERS = 24  # also how many earlier outputs a neuron of a cascade may read
 _MOST_CLASSES = 32
 _MOST_STEPS = 64
+_DITHERS = 100  # roundings to try where the scale is fixed
 _SCALES = np.unique(np.concatenate([np.arange(1, 8), np.geomspace(1, 2 * _MOST_SIGNALS, 160)]))
 
 
@@ -42,23 +43,22 @@ def cascade(task: Task, job: Job) -> Cascade:
     first = FIRST_INPUT + len(task.inputs)
     twins = {wanted.tobytes(): output for output, wanted in enumerate(task.wanted)}
     pending, columns = list(twins.values()), dict(enumerate(task.bits, FIRST_INPUT))
-    neurons, sinks, misses = list[Neuron](), dict[int, int](), 0
-    for _ in range(_TRIES_PER_OUTPUT * len(pending)):
-        if misses == len(pending) or job.deadline.passed:
+    neurons, sinks = list[Neuron](), dict[int, int]()
+    for _ in range(min(job.limits.max_depth or _MOST_LAYERS, _MOST_LAYERS)):
+        signals = [*range(FIRST_INPUT, first), *list(sinks.values())[-_MOST_LAYERS:]]
+        bits = np.array([columns[signal] for signal in signals], np.uint8).reshape(len(signals), task.rows)
+        for output in pending:
+            cares = task.wanted[output] != DONT_CARE
+            if found := _neuron(bits.compress(cares, axis=1), task.wanted[output, cares], job):
+                weights, threshold = found
+                sinks[output], read = first + len(neurons), np.flatnonzero(weights)
+                columns[sinks[output]] = (weights @ bits >= threshold).astype(np.uint8)
+                neurons.append(
+                    Neuron(tuple(signals[i] for i in read), tuple(weights[read].tolist()), threshold)
+                )
+        if sinks.keys().isdisjoint(pending):
             break
-        output = pending.pop(0)
-        cares = task.wanted[output] != DONT_CARE
-        signals = [*range(FIRST_INPUT, first), *list(sinks.values())[-_MOST_READ:]]
-        bits = np.array([columns[signal] for signal in signals], np.uint8).reshape(-1, task.rows)
-        if found := _neuron(bits[:, cares], task.wanted[output, cares], job):
-            weights, threshold = found
-            sinks[output], misses = first + len(neurons), 0
-            columns[sinks[output]] = (weights @ bits >= threshold).astype(np.uint8)
-            read = np.flatnonzero(weights)
-            neurons.append(Neuron(tuple(signals[i] for i in read), tuple(weights[read].tolist()), threshold))
-        else:
-            pending.append(output)
-            misses += 1
+        pending = [output for output in pending if output not in sinks]
     sinks |= {output: signal for signal, output in enumerate(pending, first + len(neurons))}
     outputs = {name: sinks[twins[wanted.tobytes()]] for name, wanted in zip(task.outputs, task.wanted)}
     return Cascade(Network(task.inputs, neurons + [Neuron((), (), 1)] * len(pending), outputs), not pending)
@@ -109,9 +109,9 @@ class Ladder(NamedTuple):
     outputs: list[tuple[int, list[int]]]  # the value at the least sum, and the sums at which it changes
 
     @classmethod
-    def of(cls, task: Task, weights: Integers) -> Ladder | None:
-        """None unless the sum decides each output, in a few steps."""
-        sums, rung = np.unique(weights @ task.bits, return_inverse=True)
+    def of(cls, task: Task, weights: Integers, origin: int = 0, unit: int = 1) -> Ladder | None:
+        """None unless the sum, rounded down to whole units from the origin, decides each output in a few steps."""
+        sums, rung = np.unique((weights @ task.bits - origin) // unit * unit + origin, return_inverse=True)
         outputs = []
         for wanted in task.wanted:
             seen = np.zeros((DONT_CARE + 1, len(sums)), bool)
@@ -130,31 +130,27 @@ class Ladder(NamedTuple):
         return task.built(builder, [_steps(builder, inputs, self.weights, *one) for one in self.outputs])
 
     def counted(self, task: Task, limits: Limits) -> Network:
-        """With the sum written out in binary first."""
+        """With the sum written out in binary first. Low bits that no step depends on are left out."""
         builder, inputs = task.builder()
-        circuit = Circuit(Flat.of(Network(task.inputs, (), {})))
-        width, least = sum(map(abs, self.weights)).bit_length(), sum(w for w in self.weights if w < 0)
-        heap = Heap(circuit, limits, width, range(width))
-        heap.add((2 * signal + (w < 0), abs(w)) for signal, w in enumerate(self.weights, FIRST_INPUT))
-        bits, literals = heap.total(), [0, 1, *inputs]
-
-        def translated(old: Sequence[int]) -> list[int]:
-            return [literals[literal >> 1] ^ literal & 1 for literal in old]
-
-        for block in circuit.blocks:
-            made: list[int] = []  # the counter's bits, high bit first
-            for place in reversed(range(block.width)):
-                weights = [*block.weights, *(-1 << up for up in range(block.width - 1, place, -1))]
-                need = (1 << place) - block.constant
-                made.append(builder.neuron(translated(block.literals) + made, weights, need))
-            literals += reversed(made)
-        bits, powers = translated(bits), [1 << place for place in range(width)]
-        outputs = []
+        least, greatest = sum(w for w in self.weights if w < 0), sum(w for w in self.weights if w > 0)
+        first, *others = [step for _, steps in self.outputs for step in steps] or [0]
+        spacing = math.gcd(*(step - first for step in others))
+        unit = max(1, spacing & -spacing)
+        offset = (least - first) % unit - least
+        top, low = (greatest + offset) // unit, unit.bit_length() - 1
+        places = range(low, low + top.bit_length())
+        bits = sum_bits(builder, [*zip(inputs, self.weights), (1, offset)], places, limits)
+        powers, outputs = [1 << place for place in range(len(bits))], []
         for start, steps in self.outputs:
-            steps = [step - least for step in steps]
-            periodic = [list(range(power, sum(map(abs, self.weights)) + 1, power)) for power in powers]
-            plain = bits[periodic.index(steps)] ^ start if steps in periodic else None
-            outputs.append(_steps(builder, bits, powers, start, steps) if plain is None else plain)
+            steps = [(step + offset) // unit for step in steps]
+            if (
+                steps
+                and steps[0] in powers
+                and steps == list(range(steps[0], top + 1, steps[0])[: _MOST_STEPS + 1])
+            ):
+                outputs.append(bits[powers.index(steps[0])] ^ start)
+            else:
+                outputs.append(_steps(builder, bits, powers, start, steps))
         return task.built(builder, outputs)
 
 
@@ -170,7 +166,10 @@ def _steps(builder: Builder, literals: list[int], weights: list[int], start: int
 
 def ladder(task: Task, job: Job) -> Ladder | None:
     """A sum that decides all outputs: a count of literals, or else one that ranks the output patterns."""
-    return _counting_ladder(task) or _ranking_ladder(task, job)
+    if found := _counting_ladder(task):
+        return found
+    rung = _ranked_patterns(task)
+    return None if rung is None else _even_ladder(task, rung, job) or _uneven_ladder(task, rung, job)
 
 
 def _counting_ladder(task: Task) -> Ladder | None:
@@ -186,8 +185,8 @@ def _counting_ladder(task: Task) -> Ladder | None:
     return Ladder.of(task, weights)
 
 
-def _ranking_ladder(task: Task, job: Job) -> Ladder | None:
-    """Order the patterns along the main axis of their mean rows, and fit a threshold between each two."""
+def _ranked_patterns(task: Task) -> Integers | None:
+    """For each row, the place of its pattern of outputs along the main axis of the patterns' mean rows."""
     if DONT_CARE in task.wanted or len(task.outputs) > 62:
         return None
     _, pattern = np.unique((1 << np.arange(len(task.outputs))) @ task.wanted, return_inverse=True)
@@ -198,18 +197,51 @@ def _ranking_ladder(task: Task, job: Job) -> Ladder | None:
     means -= task.bits.mean(axis=1, keepdims=True)
     axis = np.linalg.svd(means * np.sqrt(sizes), full_matrices=False).U[:, 0]
     axis *= np.sign(axis[np.argmax(abs(axis) > 1e-6)])
-    rung = np.argsort(np.argsort((axis @ means).round(9), kind="stable"))[pattern]
-    above, below = np.flatnonzero(rung > 0), np.flatnonzero(rung < len(sizes) - 1)
-    cuts = np.concatenate([rung[above], rung[below] + 1]) == np.arange(2, len(sizes))[:, None]
-    bits = np.vstack([task.bits[:, np.concatenate([above, below])], cuts])
-    found = _separating(bits, np.repeat(np.uint8([1, 0]), [len(above), len(below)]), job)
-    options = sorted(_roundings(found), key=lambda weights: _digits(weights[: len(task.inputs)]))
+    return np.argsort(np.argsort((axis @ means).round(9), kind="stable"))[pattern]
+
+
+def _fit_cuts(task: Task, rung: Integers, columns: Bits, job: Job) -> Floats | None:
+    """Weights for the inputs, and for some columns that give the threshold of each cut between two rungs."""
+    above, below = np.flatnonzero(rung > 0), np.flatnonzero(rung < rung.max())
+    cuts = np.concatenate([rung[above] - 1, rung[below]])
+    bits = np.vstack([task.bits[:, np.concatenate([above, below])], columns[:, cuts]])
+    return _separating(bits, np.repeat(np.array([1, 0], np.uint8), [len(above), len(below)]), job)
+
+
+def _gaps(
+    task: Task, rung: Integers, options: Iterable[Integers]
+) -> Iterator[tuple[Integers, Integers, Integers]]:
+    """Each set of weights, cheapest first, with the greatest sum below each cut and the least above it."""
     order = np.argsort(rung, kind="stable")
-    ranked, starts = task.bits[:, order], np.searchsorted(rung[order], range(len(sizes)))
-    for weights in options:
-        sums = weights[: len(task.inputs)] @ ranked
-        if (np.maximum.reduceat(sums, starts)[:-1] < np.minimum.reduceat(sums, starts)[1:]).all():
-            return Ladder.of(task, weights[: len(task.inputs)])
+    ranked, starts = task.bits[:, order], np.searchsorted(rung[order], range(rung.max() + 1))
+    for weights in sorted(options, key=_digits):
+        sums = weights @ ranked
+        yield weights, np.maximum.reduceat(sums, starts)[:-1], np.minimum.reduceat(sums, starts)[1:]
+
+
+def _even_ladder(task: Task, rung: Integers, job: Job) -> Ladder | None:
+    """Cuts that are a power of two apart, so that only the high bits of the sum are needed."""
+    cuts = np.arange(rung.max())
+    found = _fit_cuts(task, rung, cuts.astype(np.uint8)[None], job)
+    if found is None or found[-1] > -0.5:
+        return None
+    dither, least = np.random.default_rng(0), int(np.log2(-found[-1]))
+    for unit in (1 << place for place in range(max(0, least), least + 6)):
+        exact = found[:-1] * unit / -found[-1]
+        noise = dither.uniform(-1, 1, (_DITHERS, len(exact))) * np.linspace(0, 1, _DITHERS)[:, None]
+        for weights, below, above in _gaps(
+            task, rung, np.unique(np.rint(exact + noise), axis=0).astype(np.int64)
+        ):
+            if (origin := int((above - cuts * unit).min())) > (below - cuts * unit).max():
+                return Ladder.of(task, weights, origin, unit)
+    return None
+
+
+def _uneven_ladder(task: Task, rung: Integers, job: Job) -> Ladder | None:
+    found = _fit_cuts(task, rung, np.eye(rung.max(), dtype=np.uint8)[1:], job)
+    for weights, below, above in _gaps(task, rung, (one[: len(task.inputs)] for one in _roundings(found))):
+        if (below < above).all():
+            return Ladder.of(task, weights)
     return None
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from threshlogic.kernels import kernel
 from threshlogic.network.neuron import FALSE, FIRST_INPUT
-from threshlogic.synthesis.engine.chance import roll
+from threshlogic.synthesis.engine.chance import roll, uniform
 from threshlogic.synthesis.tables.board import (
     APART,
     MAX_TOTAL,
@@ -28,7 +28,9 @@ from threshlogic.synthesis.tables.board import (
     probe,
 )
 
-LANES = 32
+_STEPS = 4
+_DROP_SHARE = 0.4  # of the steps of a neuron that has room for another fan-in
+_REACHES = 3  # a step moves a threshold by up to the greatest weight, its half or its quarter
 
 
 class Lesson(NamedTuple):
@@ -51,25 +53,22 @@ def new_lesson(signals: int, rows: int, max_weight: int) -> Lesson:
 
 
 @kernel
-def retrain(state: State, net: Wiring, board: Board, lesson: Lesson, neuron: int, banned: int) -> int:
-    """Take a few steps, and give up the `banned` signal. Returns the penalty saved."""
+def retrain(state: State, net: Wiring, board: Board, lesson: Lesson, neuron: int) -> int:
+    """Take a few steps, and give up the banned signal. Returns the penalty saved."""
     probe(state, net, board, neuron)
     if state.max_depth:
         measure_paths(state, net, board)
     count = _gather(state, board, lesson, neuron)
     before = _earned(lesson, lesson.margin, count)
-    _reset_if_constant(state, net, lesson, neuron, count)
-    _rescale(state, net, board, lesson, neuron, count, before)
-    for step in range(state.x[0]):
-        size, dropped = net.size[neuron], _position(net, neuron, banned)
-        if dropped == NONE and size and (size == net.source.shape[1] or roll(state.dice, 100) < state.x[1]):
+    if count:
+        _reset_if_constant(net, lesson, neuron, count)
+        _rescale(state, net, board, lesson, neuron, count)
+    for _ in range(_STEPS + net.size[neuron] // 8 if count else 1):
+        size, dropped = net.size[neuron], _position(net, neuron, state.banned)
+        if dropped == NONE and size and (size == net.source.shape[1] or uniform(state.dice) < _DROP_SHARE):
             dropped = roll(state.dice, size)
-            other = roll(state.dice, size)
-            if state.x[12] and abs(net.weight[neuron, other]) < abs(net.weight[neuron, dropped]):
-                dropped = other
-        _step(state, net, board, lesson, neuron, count, dropped, banned)
+        _step(state, net, board, lesson, neuron, count, dropped)
     commit(state, net, board, neuron)
-    state.visits += 1
     return _earned(lesson, lesson.margin, count) - before
 
 
@@ -130,21 +129,19 @@ def add_weight(net: Wiring, neuron: int, signal: int, amount: int) -> None:
 
 
 @kernel
-def _reset_if_constant(state: State, net: Wiring, lesson: Lesson, neuron: int, count: int) -> None:
+def _reset_if_constant(net: Wiring, lesson: Lesson, neuron: int, count: int) -> None:
     """Clear a neuron that gives the same value on all its rows, which may all be out of a step's reach."""
     firing = 0
     for k in range(count):
         firing += int(lesson.margin[k] >= 0)
-    if count and (not firing or firing == count):
+    if not firing or firing == count:
         net.size[neuron], net.threshold[neuron] = 0, int(not firing)
         for k in range(count):
             lesson.margin[k] = -net.threshold[neuron]
 
 
 @kernel
-def _rescale(
-    state: State, net: Wiring, board: Board, lesson: Lesson, neuron: int, count: int, earned: int
-) -> None:
+def _rescale(state: State, net: Wiring, board: Board, lesson: Lesson, neuron: int, count: int) -> None:
     """Keep the weights large enough for fine steps, and small enough for bold ones."""
     greatest, total = magnitudes(net, neuron)
     fullness = max(greatest / state.max_weight, total / MAX_TOTAL)
@@ -159,7 +156,7 @@ def _rescale(
         for k in range(count):
             trial[k] += weight * int(value[np.uint32(lesson.row[k])])
     state.ticks += count * net.size[neuron] // 2
-    if _earned(lesson, trial, count) >= earned:
+    if _earned(lesson, trial, count) >= _earned(lesson, lesson.margin, count):
         net.threshold[neuron] = threshold
         for i in range(net.size[neuron] - 1, -1, -1):
             weight = int(net.weight[neuron, i])
@@ -177,16 +174,15 @@ def _step(
     neuron: int,
     count: int,
     dropped: int,
-    banned: int,
 ) -> None:
     gone = FALSE if dropped == NONE else int(net.source[neuron, dropped])
     weight = 0 if dropped == NONE else int(net.weight[neuron, dropped])
     greatest, total = magnitudes(net, neuron)
-    reach = 1 + ((greatest or state.max_weight // 4) >> roll(state.dice, state.x[2]))
+    reach = 1 + ((greatest or state.max_weight // 4) >> roll(state.dice, _REACHES))
     low, high = min(0, -weight) - reach, max(0, -weight) + reach
     near = _rank(lesson, count, board.value[gone], weight, low, high)
     _scan(state, board, lesson, near)
-    signal = _choose(state, net, board, lesson, neuron, banned)
+    signal = _choose(state, net, board, lesson, neuron)
     off = _best_threshold(state, lesson, near, board.value[signal], 0, signal, low, high)
     on = (
         off
@@ -203,7 +199,7 @@ def _step(
     value, trial = board.value[signal], lesson.trial
     for k in range(count):
         trial[k] += amount * int(value[np.uint32(lesson.row[k])]) - off
-    if gone == banned or _earned(lesson, trial, count) >= _earned(lesson, lesson.margin, count):
+    if gone == state.banned or _earned(lesson, trial, count) >= _earned(lesson, lesson.margin, count):
         if weight:
             add_weight(net, neuron, gone, -weight)
         if amount:
@@ -256,20 +252,22 @@ def _scan(state: State, board: Board, lesson: Lesson, near: int) -> None:
 
 
 @kernel
-def _choose(state: State, net: Wiring, board: Board, lesson: Lesson, neuron: int, banned: int) -> int:
-    """A signal whose step loses the least. FALSE stands for a step of the threshold alone."""
+def _choose(state: State, net: Wiring, board: Board, lesson: Lesson, neuron: int) -> int:
+    """A signal whose step loses the least. FALSE stands for a step of the threshold alone.
+
+    An input wins a tie with a neuron, since each reader of a neuron makes it harder to change.
+    """
     off, on = lesson.least[0], lesson.least[1]
-    best, least, ties = FALSE, off[FALSE], 1
-    frugal = roll(state.dice, 100) < state.x[3]
+    best, least, ties, frugal = FALSE, off[FALSE], 1, roll(state.dice, 2)
     for signal in range(FIRST_INPUT, state.signals):
         loss = off[signal] + on[signal]
-        if loss > least or board.cone[signal] != APART or signal == banned:
+        if loss > least or board.cone[signal] != APART or signal == state.banned:
             continue
         if state.max_depth and board.level[signal] + board.height[neuron] >= state.max_depth:
             continue
         if loss < least:
             best, least, ties = signal, loss, 1
-        elif best != FALSE or not frugal:
+        elif not (frugal if best == FALSE else best < state.first <= signal):
             ties += 1
             if not roll(state.dice, ties):
                 best = signal
@@ -280,7 +278,7 @@ def _choose(state: State, net: Wiring, board: Board, lesson: Lesson, neuron: int
 def _best_threshold(
     state: State, lesson: Lesson, near: int, value: Vector, side: int, signal: int, low: int, high: int
 ) -> int:
-    """A threshold that loses the least on the rows where the signal is `side`."""
+    """The middle of a range of thresholds that lose the least on the rows where the signal is `side`."""
     least, lost, start, ties, first, last = lesson.least[side, signal], 0, low, 0, low, high
     for at in range(near + 1):
         k = lesson.ranked[min(at, near - 1)]
@@ -292,13 +290,11 @@ def _best_threshold(
             if not roll(state.dice, ties):
                 first, last = start, end
         lost, start = lost + int(lesson.gain[k]), end + 1
-    slack = (high - low) * state.x[18] // 100
     if first == low and last == high:
         return 0
+    slack = (high - low) // 3  # where no row bounds one side, stay near the other
     if first == low:
         first = max(low, last - slack)
     elif last == high:
         last = min(high, first + slack)
-    if state.x[4]:
-        return (first + last + roll(state.dice, 2)) // 2
-    return first + roll(state.dice, last - first + 1)
+    return (first + last + roll(state.dice, 2)) // 2

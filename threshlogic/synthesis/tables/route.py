@@ -2,21 +2,19 @@
 
 It builds several starts, and then runs two lanes of search side by side. One shrinks the best start,
 and the other grows a network from nothing. Work is counted in ticks, so the clock decides nothing.
+Nothing here is proved: the caller checks the result against the table.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from operator import methodcaller
 
 import numpy as np
 
-from threshlogic.logic.table import DONT_CARE, CubeTable, TruthTable
-from threshlogic.network.limits import Limits
 from threshlogic.network.network import Network
-from threshlogic.network.simulation import truth_table
 from threshlogic.network.specification import Specification
 from threshlogic.solvers.threads import map_in_threads
 from threshlogic.synthesis.draft import Draft, Job
@@ -24,21 +22,26 @@ from threshlogic.synthesis.improve import improved, tidied
 from threshlogic.synthesis.legalise import legalised
 from threshlogic.synthesis.mapping.mapper import mapped
 from threshlogic.synthesis.objective import rank
+from threshlogic.synthesis.pipeline import optimise
+from threshlogic.synthesis.tables.lanes import Lane
 from threshlogic.synthesis.tables.linear import cascade, ladder
 from threshlogic.synthesis.tables.plain import cover, diagram
-from threshlogic.synthesis.tables.rows import Task
-from threshlogic.synthesis.tables.walker import Walker
+from threshlogic.synthesis.tables.rows import Rows, Task
+from threshlogic.synthesis.tables.walker import most_neurons
+from threshlogic.synthesis.tables.words import polynomial
 
-_MOST_ROWS = 1 << 16  # of a full table; a larger one is sampled
-_MOST_CELLS = 1 << 26  # of a walk: signals times rows
-_TINY_CELLS = 128
+_TINY_CELLS = 128  # up to here, or so many wires in a netlist, a job ends before numba would have loaded
 _TINY_WIRES = 64
-_TINY_TICKS = 150_000
+_TINY_TICKS = 400_000
+_TINY_ROWS = 256  # beyond which a tiny job does not walk
+_MOST_TICKS = 6e9  # for each lane, at normal effort
 _EFFORT = {"fast": 1 / 6, "normal": 1, "high": 10}
-_ROUNDS = 12
-_SWEEP_TICKS = 400_000  # for each neuron in a round of `improved`
+_ROUNDS = 16
+_IDLE_ROUNDS = 3
+_STALE_ROUNDS = 9
+_LAST_GROWTH = 11
+_SAMPLINGS = 12
 LOG = lambda *a: None
-Y = dict(share=0.3, scale=1.0)
 
 
 def fitted(
@@ -53,33 +56,20 @@ def fitted(
     `offer` is told of each better one as it is found. The caller knows that none has under `floor` neurons.
     """
     logic, rng = specification.logic, np.random.default_rng(job.seed)
-    table = None if _is_sparse(specification) else specification.table
-    if table is None:
-        assert isinstance(logic, CubeTable)
-        task = Task.of_listed(logic)
-    else:
-        rows = np.flatnonzero((table.values != DONT_CARE).any(axis=0))
-        task = Task.of_rows(table, rows if len(rows) <= _MOST_ROWS else rng.choice(rows, _MOST_ROWS, False))
+    rows = Rows(specification, rng)
     few_wires = isinstance(logic, Network) and logic.metrics.wires <= _TINY_WIRES
-    tiny = job.effort != "high" and (task.wanted.size <= _TINY_CELLS or few_wires)
+    tiny = job.effort != "high" and (rows.task.wanted.size <= _TINY_CELLS or few_wires)
     job = replace(job, use_numba=job.use_numba or not tiny, keep_stages=False)
-    search = _Search(task, table, job, rng, offer, floor, tiny)
+    search = _Search(rows, job, rng, offer, floor, tiny)
     for start in starts:
         search.consider(start)
     search.run()
-    return None if search.best is None or job.limits.violations(search.best.metrics) else search.best
-
-
-def _is_sparse(specification: Specification) -> bool:
-    logic = specification.logic
-    listed = isinstance(logic, CubeTable) and logic.default == DONT_CARE and DONT_CARE not in logic.cubes
-    return listed and 1 << len(specification.inputs) > _MOST_ROWS
+    return search.found
 
 
 @dataclass
 class _Search:
-    task: Task
-    table: TruthTable | None
+    rows: Rows
     job: Job
     rng: np.random.Generator
     offer: Callable[[Network], None]
@@ -87,122 +77,145 @@ class _Search:
     tiny: bool
     best: Network | None = None  # within the limits on fan-in and weight, but perhaps too deep
 
-    def rank(self, network: Network) -> tuple[int, ...]:
-        return rank(network.metrics, self.job.objective, self.job.limits)
-
-    def consider(self, network: Network | None) -> None:
-        if network is None or replace(self.job.limits, max_depth=None).violations(network.metrics):
-            return
-        if self.best is None or self.rank(network) < self.rank(self.best):
-            self.best = network
-            self.offer(network)
+    @property
+    def task(self) -> Task:
+        return self.rows.task
 
     @property
-    def is_done(self) -> bool:
-        at_floor = self.best is not None and self.rank(self.best)[:2] <= (0, self.floor)
-        return self.job.deadline.passed or (at_floor and self.job.objective == "neurons")
+    def found(self) -> Network | None:
+        return self.best if self.best and not self.job.limits.violations(self.best.metrics) else None
 
     @property
     def size(self) -> float:
-        """The neurons to beat."""
-        return len(self.best.neurons) if self.best and not self.rank(self.best)[0] else math.inf
-
-    def run(self) -> None:
-        task, job = self.task, self.job
-        seed, is_complete = cascade(task, job)
-        if is_complete:
-            self.start_from(seed)
-        if not self.is_done and (steps := ladder(task, job)):
-            self.start_from(steps.direct(task))
-            self.start_from(steps.counted(task, job.limits))
-        if not self.is_done and self.table:
-            self.start_from(diagram(self.table, job.deadline), gates=True)
-        if not self.is_done and not self.is_sampled:
-            self.start_from(cover(task, 2 * self.size, job.deadline), gates=True)
-        if not self.is_done and not self.is_sampled:
-            self.walk(seed)
-        if self.best and not job.deadline.passed:
-            self.consider(tidied(Draft.of(self.best, job), self.rng).network)
+        return len(self.found.neurons) if self.found else math.inf
 
     @property
-    def is_sampled(self) -> bool:
-        return (
-            self.table is not None
-            and np.count_nonzero((self.table.values != DONT_CARE).any(axis=0)) > self.task.rows
-        )
+    def is_done(self) -> bool:
+        return self.job.deadline.passed or self.size <= (self.floor if self.job.objective == "neurons" else 0)
 
-    def start_from(self, network: Network | None, *, gates: bool = False) -> None:
-        if network is None or self.is_done or len(network.neurons) > 6 * self.size:
+    def within(self, factor: float) -> float:
+        """The most neurons that a start may have to stand a chance."""
+        return self.size * factor * (1 if self.job.objective == "neurons" else 20)
+
+    def consider(self, network: Network | None) -> None:
+        objective, limits = self.job.objective, self.job.limits
+        if network is None or replace(limits, max_depth=None).violations(network.metrics):
             return
-        if self.is_sampled and (truth_table(network).values + self.table.values == 1).any():
+        if not self.best or rank(network.metrics, objective, limits) < rank(
+            self.best.metrics, objective, limits
+        ):
+            self.best = network
+            self.offer(network)
+
+    def run(self) -> None:
+        job, table = self.job, self.rows.table
+        seed = self._linear_starts()
+        if not self.is_done:
+            self._start_from(
+                polynomial(self.task, min(self.within(4), 4 * len(self.task.inputs) ** 2), job.limits)
+            )
+        if not self.is_done and table:
+            self._start_from(diagram(table, job.deadline), of_gates=True)
+        if not self.is_done and self.rows.is_whole:
+            self._start_from(cover(self.task, self.within(2), job.deadline), of_gates=True)
+        walks = job.objective in ("neurons", "depth") and self.rows.is_whole
+        walks &= len(seed.neurons) <= most_neurons(self.task) and (
+            self.task.rows <= _TINY_ROWS or not self.tiny
+        )
+        if self.best and not self.is_done and not (walks and self.size <= most_neurons(self.task)):
+            optimise(self.best, job, lambda draft: self.consider(draft.network), self.floor)
+        if walks and not self.is_done:
+            self._walk(seed)
+        if self.best and self.best.neurons and not job.deadline.passed:
+            self.consider(tidied(Draft.of(self.best, job), self.rng).network)
+
+    def _linear_starts(self) -> Network:
+        """Returns the cascade, complete or not. A sample of rows grows until what is fitted to it is right."""
+        for _ in range(_SAMPLINGS):
+            seed, is_complete = cascade(self.task, self.job)
+            if not is_complete or self.rows.confirm(seed):
+                self._start_from(seed if is_complete else None)
+                break
+        for _ in range(_SAMPLINGS):
+            if self.is_done or not (steps := ladder(self.task, self.job)):
+                break
+            if self.rows.confirm(direct := steps.direct(self.task)):
+                self._start_from(steps.counted(self.task, self.job.limits))
+                self._start_from(direct)
+                break
+        return seed
+
+    def _start_from(self, network: Network | None, *, of_gates: bool = False) -> None:
+        if network is None or self.is_done or len(network.neurons) > self.within(6):
             return
         draft = legalised(Draft.of(network, self.job)).simplified()
         self.consider(draft.network)
         n0 = draft.flat.neuron_count
-        if gates and not self.tiny:
+        if of_gates and not self.tiny:
             draft = mapped(draft)
-        for reach in (4, 1.5):
-            if not self.is_done and draft.flat.neuron_count <= reach * self.size:
+        for factor in (3, 1.3):
+            if not self.is_done and draft.flat.neuron_count <= self.within(factor):
                 draft = improved(draft, 1, self.rng).simplified()
                 self.consider(draft.network)
         LOG("start", len(network.neurons), n0, draft.flat.neuron_count)
 
-    def walk(self, seed: Network) -> None:
+    def _walk(self, seed: Network) -> None:
         task, job = self.task, self.job
         size = min(self.size, task.wanted.size // 4 + len(task.outputs))
-        ticks = min(6e9, 1.2e7 * size**0.6 * task.rows**0.45) * Y["scale"]
-        ticks = (_TINY_TICKS if self.tiny else ticks) * _EFFORT[job.effort]
-        room = int(min(1.5 * size + 8, _MOST_CELLS // task.rows - len(task.inputs)))
-        lanes = [_Lane(task, job, rng) for rng in self.rng.spawn(2)]
-        lanes[0].restart(seed, room)
-        lanes[1].restart(self.best if self.size < math.inf else seed, room)
-        for done in range(_ROUNDS):
-            map_in_threads(lambda lane: lane.advance(ticks / _ROUNDS), lanes, job.workers, job.deadline)
+        ticks = _TINY_TICKS if self.tiny else min(_MOST_TICKS, 6e7 * size**0.5 * task.rows**0.25)
+        ticks *= _EFFORT[job.effort]
+        grower, shrinker = lanes = [
+            Lane(task, one, self.floor, rng) for one, rng in zip(self._lane_jobs(), self.rng.spawn(2))
+        ]
+
+        def grow(lane: Lane, ticks: float) -> None:
+            lane.grow_from(seed, min(int(1.5 * min(size, self.size)) + 8, most_neurons(task)), ticks)
+
+        grow(grower, ticks / 4)
+        if self.found and self.size <= most_neurons(task):
+            shrinker.shrink_from(self.found)
+        else:
+            grow(shrinker, ticks / 2)
+        regrows, last_gain = False, 0
+        for done in range(1, _ROUNDS + 1):
+            before = self.best
+            map_in_threads(methodcaller("advance", ticks / _ROUNDS), lanes, job.workers, job.deadline)
             for lane in lanes:
                 self.consider(lane.network)
             LOG(
                 [
                     (
-                        len(l.network.neurons)
+                        l.size
                         if l.network
-                        else (int(l.walker.state.signals), int(l.walker.state.wrong))
+                        else (
+                            int(l._walker.state.signals - l._walker.state.first),
+                            int(l._walker.state.wrong),
+                        ),
+                        round(l._share, 1),
                     )
                     for l in lanes
                 ]
             )
-            if self.is_done:
+            job.progress("fitting the table", done / _ROUNDS)
+            last_gain = last_gain if self.best is before else done
+            if self.is_done or (self.found and done - last_gain >= _STALE_ROUNDS):
                 return
-            for lane in lanes:
-                behind = lane.size > self.size * (2 if done < 5 else 1.15 if done < 8 else 1)
-                if self.size < math.inf and behind and (lane.network or done >= 5 or lane.walker.finished):
-                    lane.restart(self.best, 0)
+            if not self.found or self.size > most_neurons(task) or job.objective == "depth":
+                continue
+            regrows |= done <= _ROUNDS // 3 and grower.size <= 1.5 * self.size
+            if regrows and (grower.has_failed or grower.idle >= _IDLE_ROUNDS):
+                grow(grower, ticks / 8)
+            elif not regrows and (
+                grower.has_failed or (done >= _LAST_GROWTH and grower.size > 1.05 * self.size)
+            ):
+                grower.shrink_from(self.found)
+            if shrinker.size > self.size:
+                shrinker.shrink_from(self.found)
 
-
-class _Lane:
-    """Alternates between the walk and the sweeps of the netlist engine, whose moves are bolder."""
-
-    def __init__(self, task: Task, job: Job, rng: np.random.Generator) -> None:
-        self.task, self.job, self.rng = task, replace(job, workers=1), rng
-        self.credit = 0.0
-
-    def restart(self, start: Network, room: int) -> None:
-        self.walker = Walker(self.task, start, room, self.job, self.rng)
-        self.network: Network | None = None
-
-    @property
-    def size(self) -> float:
-        return len(self.network.neurons) if self.network else math.inf
-
-    def advance(self, ticks: float) -> None:
-        share = Y["share"] if self.network else 0
-        self.walker.run(int(ticks * (1 - share)))
-        before = self.size
-        self.network = network = self.walker.network
-        self.credit += ticks * share
-        if network and (rounds := min(8, int(self.credit / (_SWEEP_TICKS * self.size + 1)))):
-            self.credit -= rounds * _SWEEP_TICKS * self.size
-            swept = improved(Draft.of(network, self.job), rounds + 1, self.rng).simplified().network
-            LOG(f"<{before} {self.size} {len(swept.neurons)} r{rounds}>")
-            if len(swept.neurons) < self.size:
-                self.restart(swept, 0)
-                self.network = swept
+    def _lane_jobs(self) -> list[Job]:
+        """For least depth, one lane tries to save a level, and the other keeps to the depth that is known."""
+        if self.job.objective != "depth" or not self.found:
+            return [self.job] * 2
+        depth = self.found.metrics.depth
+        depths = (depth - 1 if depth > 2 else depth), depth
+        return [replace(self.job, limits=replace(self.job.limits, max_depth=max(1, one))) for one in depths]

@@ -11,6 +11,11 @@ from threshlogic.logic.bits import Bits, rows_of
 from threshlogic.logic.table import DONT_CARE, UNSAID, CubeTable, TruthTable
 from threshlogic.network.builder import Builder
 from threshlogic.network.network import Network
+from threshlogic.network.simulation import truth_table
+from threshlogic.network.specification import Specification
+
+_MOST_ROWS = 1 << 16
+_SAMPLE_ROWS = 1 << 13
 
 
 class Task(NamedTuple):
@@ -49,5 +54,30 @@ class Task(NamedTuple):
             builder.output(name, literal)
         return builder.build()
 
-    def is_met_by(self, network: Network) -> bool:
-        return not (network.evaluate_batch(self.bits.T).T + self.wanted == 1).any()
+
+class Rows:
+    """The task of a specification. Of a very large table it holds a sample, which `confirm` extends."""
+
+    def __init__(self, specification: Specification, rng: np.random.Generator) -> None:
+        logic, self._rng = specification.logic, rng
+        self.table: TruthTable | None = None
+        self.is_whole = True
+        listed = isinstance(logic, CubeTable) and logic.default == DONT_CARE and DONT_CARE not in logic.cubes
+        if isinstance(logic, CubeTable) and listed and 1 << len(logic.inputs) > _MOST_ROWS:
+            self.task = Task.of_listed(logic)
+            return
+        self.table = specification.table
+        self._numbers = np.flatnonzero((self.table.values != DONT_CARE).any(axis=0))
+        if len(self._numbers) > _MOST_ROWS:
+            self._numbers, self.is_whole = rng.choice(self._numbers, _SAMPLE_ROWS), False
+        self.task = Task.of_rows(self.table, self._numbers)
+
+    def confirm(self, network: Network) -> bool:
+        """Whether a network that is right on the task is right on all rows. If not, some wrong ones join."""
+        if self.is_whole or self.table is None:
+            return True
+        wrong = np.flatnonzero((truth_table(network).values + self.table.values == 1).any(axis=0))
+        if len(wrong):
+            self._numbers = np.append(self._numbers, self._rng.permutation(wrong)[:_SAMPLE_ROWS])
+            self.task = Task.of_rows(self.table, self._numbers)
+        return not len(wrong)

@@ -12,7 +12,6 @@ from threshlogic.kernels import kernel
 from threshlogic.network.neuron import FIRST_INPUT
 from threshlogic.synthesis.engine.chance import roll
 from threshlogic.synthesis.tables.board import (
-    MAX_PENALTY,
     MAX_TOTAL,
     NONE,
     Board,
@@ -26,26 +25,24 @@ from threshlogic.synthesis.tables.board import (
 )
 from threshlogic.synthesis.tables.retrain import Lesson, add_weight, magnitudes, retrain
 
+BASE_PENALTY = 4
+_MAX_PENALTY = 30000
+_RAISED_CELLS = 20  # the most whose penalties rise at a time
+_PATIENCE = 50  # repairs without a new least number of wrong cells; failures earn multiples of it
+_DRAWS = 16  # neurons looked at to find a weak one
+_STRAY_ODDS = 10  # one repair in so many retrains any neuron
+
 
 @kernel
 def walk_over_rows(state: State, net: Wiring, best: Wiring, board: Board, lesson: Lesson, until: int) -> bool:
     """Work until so many ticks have passed. False once there is no more to do."""
     if not state.ticks:
         simulate(state, net, board)
+        state.patience, state.least_wrong = state.growth_patience, state.wrong
     while state.ticks < until:
         if not state.wrong:
-            if state.signals != state.saved:
-                state.failures = 0
-            victim = _weakest(state, net, board, lesson)
-            copy_wiring(net, best, state.signals)
-            state.saved = state.signals
-            if victim == NONE or state.signals <= state.fewest:
+            if not _next_attempt(state, net, best, board, lesson):
                 return False
-            _forgive(state, board, 0)
-            _remove(state, net, board, lesson, victim)
-            state.failures += 1
-            state.patience = state.x[5] * (state.failures & -state.failures)
-            state.least_wrong = state.wrong
         elif state.patience > 0:
             _repair(state, net, board, lesson)
         elif state.saved:
@@ -53,11 +50,29 @@ def walk_over_rows(state: State, net: Wiring, best: Wiring, board: Board, lesson
             copy_wiring(best, net, state.signals)
             simulate(state, net, board)
         elif state.signals < len(net.size):
-            _forgive(state, board, state.x[14])
             _grow(state, net, board, lesson)
-            state.patience, state.least_wrong = state.x[6], state.wrong
+            state.patience, state.least_wrong = state.growth_patience, state.wrong
         else:
             return False
+    return True
+
+
+@kernel
+def _next_attempt(state: State, net: Wiring, best: Wiring, board: Board, lesson: Lesson) -> bool:
+    """Save a right network, and remove a neuron from it, if any can go."""
+    if state.signals < state.saved:
+        state.failures = 0
+    _forgive(state, board)
+    victim = _weakest(state, net, board, lesson)
+    if state.wrong:  # drifting ran into the bound on thresholds
+        return True
+    copy_wiring(net, best, state.signals)
+    state.saved = state.signals
+    if victim == NONE or state.signals <= state.fewest:
+        return False
+    _remove(state, net, board, lesson, victim)
+    state.failures += 1
+    state.patience, state.least_wrong = _PATIENCE * (state.failures & -state.failures), state.wrong
     return True
 
 
@@ -70,10 +85,10 @@ def _any_neuron(state: State) -> int:
 def _weakest(state: State, net: Wiring, board: Board, lesson: Lesson) -> int:
     """Let some neurons drift, and pick one that few rows need and that is no output."""
     found, least, draws = NONE, 0, 0
-    while draws < state.x[7] or (found == NONE and draws < 8 * state.signals):
+    while draws < _DRAWS or (found == NONE and draws < 8 * state.signals):
         neuron = _any_neuron(state)
-        retrain(state, net, board, lesson, neuron, state.nobody)
-        harm = state.harm * (100 + roll(state.dice, state.x[8]))
+        retrain(state, net, board, lesson, neuron)
+        harm = state.harm * (100 + roll(state.dice, 200))
         for output in range(len(net.sink)):
             if net.sink[output] == neuron:
                 neuron = NONE
@@ -88,12 +103,13 @@ def _weakest(state: State, net: Wiring, board: Board, lesson: Lesson) -> int:
 @kernel
 def _remove(state: State, net: Wiring, board: Board, lesson: Lesson, victim: int) -> None:
     """Retrain a neuron's readers to do without it, and give its number to the last signal."""
+    state.banned = victim
     for reader in range(state.first, state.signals):
         for i in range(net.size[reader]):
             if net.source[reader, i] == victim:
-                retrain(state, net, board, lesson, reader, victim)
+                retrain(state, net, board, lesson, reader)
                 break
-    state.signals -= 1
+    state.signals, state.banned = state.signals - 1, NONE
     last, kept = state.signals, state.first
     copy_neuron(net, last, net, victim)
     for at in range(state.first, last + 1):
@@ -113,37 +129,27 @@ def _remove(state: State, net: Wiring, board: Board, lesson: Lesson, victim: int
 
 @kernel
 def _repair(state: State, net: Wiring, board: Board, lesson: Lesson) -> None:
-    if roll(state.dice, 100) < state.x[9]:
-        neuron = _any_neuron(state)
-    else:
-        neuron, _ = _culprit(state, net, board)
-    saved = retrain(state, net, board, lesson, neuron, state.nobody)
+    neuron = _culprit(state, net, board)[0] if roll(state.dice, _STRAY_ODDS) else _any_neuron(state)
+    saved = retrain(state, net, board, lesson, neuron)
     state.patience -= 1
     if state.wrong < state.least_wrong:
         state.least_wrong = state.wrong
-        state.patience = max(state.patience, state.x[5] if state.saved else state.x[6])
-    if saved <= 0 and state.wrong:
-        rows = len(board.gain)
-        for _ in range(min(state.wrong, state.x[15])):
-            cell = board.wrong[roll(state.dice, state.wrong)]
-            penalty = board.penalty[cell // rows, cell % rows]
-            if abs(penalty) < MAX_PENALTY:
-                board.penalty[cell // rows, cell % rows] += 1 if penalty > 0 else -1
-        state.bumps += 1
-        if state.bumps % state.x[10] == 0:
-            _forgive(state, board, 192)
+        state.patience = max(state.patience, _PATIENCE if state.saved else state.growth_patience)
+    rows = len(board.gain)
+    for _ in range(min(state.wrong, _RAISED_CELLS) if saved <= 0 else 0):
+        cell = board.wrong[roll(state.dice, state.wrong)]
+        penalty = board.penalty[cell // rows, cell % rows]
+        if abs(penalty) < _MAX_PENALTY:
+            board.penalty[cell // rows, cell % rows] += 1 if penalty > 0 else -1
 
 
 @kernel
-def _forgive(state: State, board: Board, kept: int) -> None:
-    """Keep so many 256ths of what the penalties have risen."""
-    base = state.x[11]
+def _forgive(state: State, board: Board) -> None:
     for output in range(len(board.penalty)):
         penalty = board.penalty[output]
         for row in range(len(penalty)):
-            size = base + (max(0, abs(int(penalty[row])) - base) * kept >> 8)
-            penalty[row] = size if penalty[row] > 0 else -size if penalty[row] < 0 else 0
-    state.ticks += board.penalty.size // 2
+            penalty[row] = max(-BASE_PENALTY, min(BASE_PENALTY, penalty[row]))
+    state.ticks += board.penalty.size // 8
 
 
 @kernel
@@ -162,7 +168,7 @@ def _culprit(state: State, net: Wiring, board: Board) -> tuple[int, int]:
                 if not roll(state.dice, ties):
                     following = source
         if following == NONE:
-            return (neuron if roll(state.dice, 100) < state.x[13] else found), row
+            return found, row
         neuron, length = following, length + 1
         if not roll(state.dice, length):
             found = neuron
@@ -172,39 +178,20 @@ def _culprit(state: State, net: Wiring, board: Board) -> tuple[int, int]:
 def _grow(state: State, net: Wiring, board: Board, lesson: Lesson) -> None:
     """Give a neuron that could mend a wrong cell a new neuron to read."""
     reader, row = _culprit(state, net, board)
-    new, size, widest = state.signals, net.size[reader], net.source.shape[1]
+    new, widest, may_copy, may_spot = state.signals, net.source.shape[1], True, True
     if state.max_depth:
         measure_paths(state, net, board)
-    room = state.max_depth - board.height[reader] - 1 if state.max_depth else state.signals
-    unit = max(1, state.max_weight // 8)
-    net.size[new], net.threshold[new] = 0, (unit + 1) // 2
-    if (
-        size < widest
-        and room > 0
-        and (state.first - FIRST_INPUT <= widest or not size)
-        and roll(state.dice, 100) < state.x[16]
-    ):
-        for signal in range(FIRST_INPUT, min(state.first, FIRST_INPUT + widest)):
-            add_weight(net, new, signal, unit if board.by_row[row, signal] else -unit)
-            net.threshold[new] += unit * int(board.by_row[row, signal])
-        net.threshold[new] -= unit
-        greatest, total = magnitudes(net, reader)
-        margin = int(board.margin[reader, row])
-        weight = min(state.max_weight, MAX_TOTAL - total, abs(margin) + 1 + roll(state.dice, greatest + 1))
-        add_weight(net, reader, new, weight if margin < 0 else -weight)
-    elif size and roll(state.dice, 100) < state.x[17]:
-        at = roll(state.dice, size)
-        source = int(net.source[reader, at])
-        if state.max_depth and board.level[source] >= room:
-            return
-        add_weight(net, new, source, unit)
-        net.source[reader, at] = new
-    else:
-        if state.max_depth and board.level[reader] > room:
-            return
+        may_copy = board.level[reader] + board.height[reader] < state.max_depth
+        may_spot = 1 + board.height[reader] < state.max_depth
+    if may_spot and net.size[reader] < widest and (state.first - FIRST_INPUT <= widest or not may_copy):
+        _spot_row(state, net, board, reader, row)
+    elif may_copy:
         copy_neuron(net, reader, net, new)
-        net.size[reader], net.threshold[reader] = 0, (unit + 1) // 2
-        add_weight(net, reader, new, unit)
+        net.size[reader], net.threshold[reader] = 0, 1
+        add_weight(net, reader, new, 1)
+    else:
+        state.ticks += 100
+        return
     at = state.signals
     while net.order[at - 1] != reader:
         net.order[at] = net.order[at - 1]
@@ -212,4 +199,20 @@ def _grow(state: State, net: Wiring, board: Board, lesson: Lesson) -> None:
     net.order[at - 1], net.order[at] = new, reader
     state.signals += 1
     simulate(state, net, board)
-    retrain(state, net, board, lesson, new, state.nobody)
+    retrain(state, net, board, lesson, new)
+
+
+@kernel
+def _spot_row(state: State, net: Wiring, board: Board, reader: int, row: int) -> None:
+    """Make the next signal a neuron that fires on one row, as far as its fan-in allows, and flips the reader."""
+    new, inputs = state.signals, state.first - FIRST_INPUT
+    net.size[new], net.threshold[new] = 0, 0
+    offset = roll(state.dice, inputs)
+    for i in range(min(inputs, net.source.shape[1])):
+        signal = FIRST_INPUT + (offset + i) % inputs
+        add_weight(net, new, signal, 1 if board.by_row[row, signal] else -1)
+        net.threshold[new] += int(board.by_row[row, signal])
+    greatest, total = magnitudes(net, reader)
+    margin = int(board.margin[reader, row])
+    weight = min(state.max_weight, MAX_TOTAL - total, abs(margin) + 1 + roll(state.dice, greatest + 1))
+    add_weight(net, reader, new, weight if margin < 0 else -weight)

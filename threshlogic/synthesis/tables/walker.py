@@ -12,37 +12,42 @@ from threshlogic.network.neuron import FIRST_INPUT, TRUE
 from threshlogic.synthesis.draft import Job
 from threshlogic.synthesis.engine.chance import MODULUS
 from threshlogic.synthesis.tables.board import MAX_TOTAL, NONE, Board, State, Wiring
-from threshlogic.synthesis.tables.retrain import LANES, new_lesson
+from threshlogic.synthesis.tables.retrain import new_lesson
 from threshlogic.synthesis.tables.rows import Task
-from threshlogic.synthesis.tables.walk import walk_over_rows
+from threshlogic.synthesis.tables.walk import BASE_PENALTY, walk_over_rows
 
 _STRIDE = 50_000_000  # the kernel returns after so many ticks, so that a deadline is noticed
 _USUAL_WEIGHT = 255
-X = [4, 30, 3, 50, 1, 50, 50, 10, 200, 10, 99999, 2, 0, 0, 256, 20, 100, 50, 30] + [0] * 5
+_WIDEST = 256
+_LANES = 32
+_MOST_CELLS = 1 << 24  # signals times rows
+_MOST_NEURONS = 4000
+
+
+def most_neurons(task: Task) -> int:
+    """The largest network that a walk has memory for."""
+    signals = _MOST_CELLS // max(task.rows, 1)
+    return min(_MOST_NEURONS, signals - len(task.inputs)) if len(task.outputs) < signals else 0
 
 
 class Walker:
     """A walk from a network that need not be right, with room for so many neurons."""
 
     def __init__(self, task: Task, start: Network, room: int, job: Job, rng: np.random.Generator) -> None:
-        self._task, self._job = task, job
+        self._task, self._job, limits = task, job, job.limits
         first, signals = start.first_neuron, start.first_neuron + max(room, len(start.neurons))
-        widest = min(job.limits.max_fanin or signals, signals)
-        heaviest = min(
-            max(start.metrics.max_weight, _USUAL_WEIGHT), job.limits.max_weight or MAX_TOTAL, MAX_TOTAL // 4
-        )
+        widest = min(limits.max_fanin or signals, signals, max(_WIDEST, start.metrics.max_fanin))
+        heaviest = min(max(start.metrics.max_weight, _USUAL_WEIGHT), limits.max_weight or MAX_TOTAL)
+        heaviest = min(heaviest, MAX_TOTAL // 4)
         self._net, self._best = (_wiring(start, signals, widest, heaviest) for _ in range(2))
         self._board = _board(task, signals)
+        self._lesson = new_lesson(len(self._board.value), task.rows, heaviest)
         self.state = state = State.new(for_compiled=job.use_numba)
         state.dice.state = int(rng.integers(1, MODULUS))
-        state.first, state.signals, state.nobody = first, start.signal_count, NONE
-        state.max_weight = heaviest
-        state.max_depth = job.limits.max_depth or 0
-        state.lanes = LANES if job.use_numba else 1
-        state.patience = X[6]
-        state.x[:] = X
-        self._lesson = new_lesson(self._board.by_row.shape[1], task.rows, state.max_weight)
-        self.finished = False
+        state.first, state.signals, state.banned = first, start.signal_count, NONE
+        state.max_weight, state.max_depth = heaviest, limits.max_depth or 0
+        state.lanes = _LANES if job.use_numba else 1
+        self.finished = not start.neurons
 
     def run(self, ticks: int) -> None:
         end, walk = self.state.ticks + ticks, self._job.kernel(walk_over_rows)
@@ -84,18 +89,20 @@ def _wiring(network: Network, signals: int, widest: int, heaviest: int) -> Wirin
 
 
 def _board(task: Task, signals: int) -> Board:
-    value = np.zeros((-(-signals // LANES) * LANES, task.rows), np.uint8)
+    value = np.zeros((-(-signals // _LANES) * _LANES, task.rows), np.uint8)
     value[TRUE], value[FIRST_INPUT : FIRST_INPUT + len(task.inputs)] = 1, task.bits
     margin, flipped = np.zeros((2, signals, task.rows), np.int16)
-    cone, level, height = np.zeros((3, signals), np.int64)
+    cone, members, level, height = np.zeros((4, signals), np.int64)
     return Board(
         value=value,
         by_row=value.T.copy(),
         margin=margin,
-        penalty=np.where(task.wanted == DONT_CARE, 0, 2 * task.wanted.astype(np.int16) - 1) * np.int16(X[11]),
+        penalty=np.where(task.wanted == DONT_CARE, 0, 2 * task.wanted.astype(np.int16) - 1)
+        * np.int16(BASE_PENALTY),
         wrong=np.zeros(task.wanted.size, np.int32),
         place=np.full(task.wanted.size, NONE, np.int32),
         cone=cone,
+        members=members,
         change=np.zeros((signals, task.rows), np.int8),
         flipped=flipped,
         gain=np.zeros(task.rows, np.int32),
