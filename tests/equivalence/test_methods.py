@@ -33,7 +33,7 @@ def test_a_sweep_alone_decides_mutants(plain, monkeypatch):
     monkeypatch.setattr(pacing, "_PLAIN_WORK", 1 << 60 if plain else 0)
     # With no random rows, every difference has to be found by the search.
     monkeypatch.setattr(sweep, "_RANDOM_WORDS", 1)
-    monkeypatch.setattr(sweep, "_random_words", lambda inputs, rng: iter(lambda: (0, -1), None))
+    monkeypatch.setattr(sweep, "_random_words", lambda inputs, rng: iter(lambda: np.int64(0), None))
     seen = set()
     for a, b, same in mutants(25 if plain else 400):
         miter = miter_of(a, b)

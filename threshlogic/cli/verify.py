@@ -56,18 +56,20 @@ def command(context: click.Context, /, sources: tuple[str, ...], as_json: bool, 
     if len(sources) == 1 and not holds:
         raise click.UsageError("give a second source to compare with, or a property with --holds")
     sides = [read_source(words, options) for words in split_sources(sources, 1 if holds else 2)]
-    conditions = {
-        key: read_source([options[key]], {}) for key in ("assume", "holds") if options[key] is not None
-    }
+    assume, holding = (
+        None if options[key] is None else read_source([options[key]], {}) for key in ("assume", "holds")
+    )
     with progress_bar() as progress:
         result = verify(
-            *sides,
-            **conditions,
-            **{key: options[key] for key in ("by_position", "max_rows", "proof", "miter")},
+            sides[0],
+            None if holds else sides[1],
+            assume=assume,
+            holds=holding,
             time_limit=deadline.remaining,
             progress=progress,
+            **{key: options[key] for key in ("by_position", "max_rows", "proof", "miter")},
         )
-    printed = {note for side in (*sides, *conditions.values()) for note in side.notes}
+    printed = {note for side in (*sides, holding) if side for note in side.notes}
     print_notes(note for note in result.notes if note not in printed)
     if as_json:
         print_json(_summary(result))

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from threshlogic.evidence.miter import Flat
-from threshlogic.evidence.pacing import inlined
+from threshlogic.evidence.miter import Flat, GoalFires, Miter
+from threshlogic.evidence.pacing import Pace, inlined
 from threshlogic.kernels import kernel
+from threshlogic.network.neuron import FIRST_INPUT
 
 END = -1
 _MIX = 0x2545F4914F6CDD1D
@@ -30,22 +31,48 @@ class Patterns(NamedTuple):
     earlier: NDArray[np.int32]  # (signals,) the one before it in its bucket
 
 
-def new_patterns(signals: int) -> Patterns:
-    words = np.zeros(2 * signals, np.int64)
-    words[1] = -1
-    return Patterns(
-        words,
-        np.zeros(64, np.int64),
-        np.zeros(signals, np.int64),
-        np.full(signals, END, np.int32),
-        np.arange(2 * signals, dtype=np.int32),
-        np.zeros(1 << signals.bit_length(), np.int32),
-        np.zeros(signals, np.int32),
-    )
+class Simulator:
+    """A miter's patterns, and its own copy of the neurons, each with the heaviest terms first."""
+
+    def __init__(self, miter: Miter) -> None:
+        assert miter.flat is not None
+        signals = miter.signal_count
+        self.flat = _heaviest_first(miter.flat)
+        self.patterns = Patterns(
+            np.zeros(2 * signals, np.int64),
+            np.zeros(64, np.int64),
+            np.zeros(signals, np.int64),
+            np.full(signals, END, np.int32),
+            np.arange(2 * signals, dtype=np.int32),
+            np.zeros(1 << signals.bit_length(), np.int32),
+            np.zeros(signals, np.int32),
+        )
+        self.patterns.words[1] = -1
+        self._inputs = self.patterns.words[2 * FIRST_INPUT : 2 * miter.first_neuron].reshape(-1, 2)
+        self._goals = 2 * np.array([*miter.outputs.values()])
+
+    def load(self, words: NDArray[np.int64]) -> None:
+        """Set the rows, given a word for each input."""
+        self._inputs[:, 0], self._inputs[:, 1] = words, ~words
+
+    def run(self, pace: Pace, swept: int = 0) -> None:
+        """Simulate the rows, and class the inputs and the signals below `swept`. May raise `GoalFires`."""
+        pace.run(_fold_word, self.flat, self.patterns, max(swept, self.flat.first))
+        if firing := int(np.bitwise_or.reduce(self.patterns.words[self._goals])):
+            raise GoalFires((self._inputs[:, 0] >> (firing & -firing).bit_length() - 1 & 1).tolist())
+
+
+def _heaviest_first(flat: Flat) -> Flat:
+    """A copy with each neuron's terms in order of weight, and none of weight zero."""
+    owner = np.repeat(np.arange(len(flat.need)), np.diff(flat.start))
+    order = np.lexsort((-flat.weight, owner))
+    order = order[flat.weight[order] > 0]
+    start = np.searchsorted(owner[order], np.arange(len(flat.start))).astype(np.int32)
+    return flat._replace(start=start, literal=flat.literal[order], weight=flat.weight[order])
 
 
 @kernel
-def fold_word(flat: Flat, p: Patterns, swept: int, work: int) -> None:
+def _fold_word(flat: Flat, p: Patterns, swept: int, work: int) -> None:
     """Simulate the inputs' words, add them to every hash, and sort the swept signals into buckets."""
     for at in range(len(p.bucket)):
         p.bucket[at] = END

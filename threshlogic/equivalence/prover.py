@@ -7,12 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, cycle
 
 import numpy as np
 
+from threshlogic.equivalence.climb import climb
 from threshlogic.equivalence.sweep import sweep
-from threshlogic.equivalence.wide import WIDE, is_wide, match_weights
+from threshlogic.equivalence.wide import WIDE, NearMiss, is_wide, match_weights
 from threshlogic.evidence.miter import GoalFires, Miter
 from threshlogic.evidence.pacing import OutOfTime, Pace
 from threshlogic.evidence.rows import batch_of
@@ -36,6 +37,7 @@ _CHEAP_ROWS = 1 << 29  # rows times terms
 _GATE_TERMS = 8000
 _MOST_GATE_TERMS = 200_000
 _HINT_ROWS = 256
+_CLIMBS, _CLIMB_STEPS = 2, 400
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,6 @@ class _Prover:
         self.stages: list[Stage] = []
         self._pace = pace
         self._rng = np.random.default_rng(0)
-        self._hints: list[dict[int, int]] = []
 
     def round(self, scale: int) -> bool:
         """Try each method at a scale of effort. Returns whether goals are left."""
@@ -96,41 +97,43 @@ class _Prover:
             4 * sum([len(n.fanins) for n in miter.neurons if len(n.fanins) > WIDE]) > miter.terms
             or not miter.flat
         ):
-            self._match_weights()
+            self._match_weights(scale)
 
-    def _match_weights(self) -> bool:
-        if sum(map(is_wide, self.miter.neurons)) < 2:
-            return False
-        stage, self._hints = match_weights(self.miter, self._pace, self._rng)
-        if stage.merges:
+    def _match_weights(self, scale: int) -> bool:
+        """Merge wide neurons, and look for a difference where some just fail to. True if any merged."""
+        stages = len(self.stages)
+        while sum(map(is_wide, self.miter.neurons)) > 1:
+            stage, misses = match_weights(self.miter, self._pace, self._rng)
+            if not stage.merges:
+                self._follow(misses, scale)
+                break
             self._apply(stage)
-        return bool(stage.merges)
+        return len(self.stages) > stages
+
+    def _follow(self, misses: Sequence[NearMiss], scale: int) -> None:
+        """Simulate rows on which nearly equal neurons differ. The lowest are the likely cause of the rest."""
+        miter = self.miter
+        known = [miss.inputs for miss in misses if miss.inputs]
+        if known and (miter.flat is None or miter.terms <= _GATE_TERMS):
+            rows = self._rng.integers(0, 2, (max(_HINT_ROWS, len(known)), len(miter.inputs)), np.uint8)
+            for row, inputs in zip(rows, cycle(known)):
+                row[np.array([*inputs]) - FIRST_INPUT] = [*inputs.values()]
+            miter.require_silence(*batch_of(rows), self._pace)
+        for miss in misses[:_CLIMBS] if miter.flat else ():
+            climb(miter, miss.signal, miss.twin, scale * _CLIMB_STEPS, self._pace, self._rng)
 
     def _sweep_wide(self, scale: int) -> None:
         """Sweep, for as long as that lets more wide neurons be matched."""
-        while self.miter.outputs:
+        self._sweep(scale)
+        while self._match_weights(scale) and self.miter.outputs:
             self._sweep(scale)
-            if not self._match_weights():
-                break
-        self._try_hints()
 
     def _sweep(self, scale: int) -> None:
         if self.miter.flat is None or np.diff(self.miter.flat.start).max() > MAX_GATE_FANIN:
-            self._try_hints()
             self._apply(Gates(MAX_GATE_FANIN))
         if self.miter.outputs and scale * _SWEEP_CONFLICTS <= _MOST_SWEEP_CONFLICTS:
-            stage = sweep(self.miter, scale * _SWEEP_CONFLICTS, self._pace, self._rng)
-            self._apply(stage, self._pace.with_grace())
-
-    def _try_hints(self) -> None:
-        """Simulate rows on which nearly equal neurons differ, with the other inputs at random."""
-        hints, self._hints = self._hints, []
-        if hints and self.miter.outputs:
-            rows = self._rng.integers(0, 2, (max(_HINT_ROWS, len(hints)), len(self.miter.inputs)))
-            for number, row in enumerate(rows):
-                hint = hints[number % len(hints)]
-                row[np.array([*hint]) - FIRST_INPUT] = [*hint.values()]
-            self.miter.require_silence(*batch_of(rows), self._pace)
+            grace = self._pace.with_grace()
+            self._apply(sweep(self.miter, scale * _SWEEP_CONFLICTS, self._pace, self._rng), grace)
 
     def _exhaust(self, scale: int) -> None:
         """Go through all rows of the goals that read few inputs."""
@@ -150,7 +153,7 @@ class _Prover:
 
     def _refute(self, scale: int) -> None:
         """Hand all that is left to a general SAT solver."""
-        if sum([len(neuron.fanins) for neuron in self.miter.neurons if is_wide(neuron)]):
+        if any(map(is_wide, self.miter.neurons)):
             return
         goals = [*self.miter.outputs]
         self._pace.progress("solving what is left", 0)

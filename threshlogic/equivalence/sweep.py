@@ -17,19 +17,17 @@ from numpy.typing import NDArray
 from threshlogic.equivalence.patterns import (
     END,
     Patterns,
+    Simulator,
     enter,
-    fold_word,
-    new_patterns,
     next_alike,
     simulate,
 )
 from threshlogic.evidence.lemmas import MERGE, TWIN, Log
-from threshlogic.evidence.miter import Flat, GoalFires, Miter
+from threshlogic.evidence.miter import Flat, Miter
 from threshlogic.evidence.pacing import Pace, inlined
 from threshlogic.evidence.stages import Sweep
 from threshlogic.kernels import kernel
-from threshlogic.network.neuron import FIRST_INPUT
-from threshlogic.solvers.circuit import GAVE_UP, PAUSED, REFUTED, SATISFIABLE, backtrack, open_window, solve
+from threshlogic.solvers.circuit import GAVE_UP, PAUSED, REFUTED, SATISFIABLE, open_window, solve
 from threshlogic.solvers.search import (
     CONFLICTS,
     HEIGHT,
@@ -38,6 +36,7 @@ from threshlogic.solvers.search import (
     TRAIL,
     WORK,
     Search,
+    backtrack,
     drain_log,
     log_hint,
     log_is_full,
@@ -46,7 +45,7 @@ from threshlogic.solvers.search import (
     new_search,
 )
 
-# The entries of `_Sweep.count`: the next signal; the rows of this word that hold counterexamples, or
+# The entries of `_Sweep.tally`: the next signal; the rows of this word that hold counterexamples, or
 # END before it is simulated; the signal whose turn has begun, and the count of conflicts then; the
 # most conflicts for one signal; the first signal that may use them all; and what is allowed for now,
 # to a signal that has been seen to vary and to one that has not.
@@ -64,7 +63,7 @@ _ENDLESS = 1 << 60
 class _Sweep(NamedTuple):
     patterns: Patterns
     balance: NDArray[np.int64]  # (2 * signals,) scratch, zero between uses
-    count: NDArray[np.int64]
+    tally: NDArray[np.int64]
 
 
 def sweep(miter: Miter, conflicts: int, pace: Pace, rng: np.random.Generator) -> Sweep:
@@ -72,65 +71,48 @@ def sweep(miter: Miter, conflicts: int, pace: Pace, rng: np.random.Generator) ->
 
     Once the deadline has passed, it only gathers what follows from the merges so far.
     """
-    assert miter.flat is not None
-    flat, signals, grace = _heaviest_first(miter.flat), miter.signal_count, pace.with_grace()
-    count = np.array([flat.first, END, 0, 0, conflicts, miter.second, conflicts, conflicts // 10])
-    search, state = new_search(flat), _Sweep(new_patterns(signals), np.zeros(2 * signals, np.int64), count)
-    words, goals = state.patterns.words, 2 * np.array([*miter.outputs.values()])
-    inputs = words[2 * FIRST_INPUT : 2 * flat.first].reshape(-1, 2)
-    random = _random_words(len(inputs), rng)
-
-    def finish_word(pace: Pace) -> None:
-        pace.run(fold_word, flat, state.patterns, int(count[_NEXT]))
-        if firing := int(np.bitwise_or.reduce(words[goals])):
-            raise GoalFires((inputs[:, 0] >> (firing & -firing).bit_length() - 1 & 1).tolist())
-        inputs[:], count[_FILLED] = next(random), END
-
-    inputs[:] = next(random)
+    simulator, signals, grace = Simulator(miter), miter.signal_count, pace.with_grace()
+    flat, random = simulator.flat, _random_words(len(miter.inputs), rng)
+    tally = np.array([flat.first, END, 0, 0, conflicts, miter.second, conflicts, conflicts // 10])
+    search, state = new_search(flat), _Sweep(simulator.patterns, np.zeros(2 * signals, np.int64), tally)
     pace.expect(len(flat.literal) * 100)
     for _ in range(_RANDOM_WORDS * max(1, conflicts // 5000)):
-        finish_word(pace)
+        simulator.load(next(random))
+        simulator.run(pace)
     parts = []
-    while count[_NEXT] < signals:
+    while tally[_NEXT] < signals:
         if pace.deadline.passed:
-            pace, count[_LIMIT] = grace, 0
-        pace.progress("matching signals", count[_NEXT] / signals)
+            pace, tally[_LIMIT] = grace, 0
+        if tally[_FILLED] == END:
+            simulator.load(next(random))
+        pace.progress("matching signals", tally[_NEXT] / signals)
         pace.run(_sweep_signals, flat, search, state)
         parts.append(drain_log(search))
-        if count[_FILLED] > 0 or count[_NEXT] == signals:
-            finish_word(grace)
+        if tally[_FILLED] > 0 or tally[_NEXT] == signals:
+            simulator.run(grace, int(tally[_NEXT]))
+            tally[_FILLED] = END
         pace.again()
     return Sweep(Log(*map(np.concatenate, zip(*parts))))
 
 
-def _heaviest_first(flat: Flat) -> Flat:
-    """A copy with each neuron's terms in order of weight, and none of weight zero."""
-    owner = np.repeat(np.arange(len(flat.need)), np.diff(flat.start))
-    order = np.lexsort((-flat.weight, owner))
-    order = order[flat.weight[order] > 0]
-    start = np.searchsorted(owner[order], np.arange(len(flat.start))).astype(np.int32)
-    return flat._replace(start=start, literal=flat.literal[order], weight=flat.weight[order])
-
-
 def _random_words(inputs: int, rng: np.random.Generator) -> Iterator[NDArray[np.int64]]:
-    """Words for both literals of each input. Rows where most bits agree exercise carries and wide gates."""
+    """A word for each input. Rows where most bits agree exercise carries and wide gates."""
     for number in itertools.count():
         words = rng.integers(-(1 << 63), 1 << 63, (1 + number % 4, inputs), np.int64)
-        word = np.bitwise_and.reduce(words) ^ rng.integers(-(1 << 63), 1 << 63, dtype=np.int64)
-        yield np.stack((word, ~word), axis=1)
+        yield np.bitwise_and.reduce(words) ^ rng.integers(-(1 << 63), 1 << 63, dtype=np.int64)
 
 
 @kernel
 def _sweep_signals(flat: Flat, s: Search, state: _Sweep, work: int) -> None:
     """Go on until the word of rows or the log is full, or some work is done."""
-    p, count = state.patterns, state.count
-    if count[_FILLED] == END:
-        count[_FILLED] = 0
-        _resimulate(flat, p, count[_NEXT])
-    work += s.count[WORK]
-    while count[_NEXT] < len(p.hash) and s.count[WORK] < work and not log_is_full(s):
-        signal = count[_NEXT]
-        if count[_TURN] != signal:
+    p, tally = state.patterns, state.tally
+    if tally[_FILLED] == END:
+        tally[_FILLED] = 0
+        _resimulate(flat, p, tally[_NEXT])
+    work += s.tally[WORK]
+    while tally[_NEXT] < len(p.hash) and s.tally[WORK] < work and not log_is_full(s):
+        signal = tally[_NEXT]
+        if tally[_TURN] != signal:
             _begin_turn(flat, s, state, signal)
         literal = _find_twin(flat, s, state, signal)
         if literal == END:
@@ -141,7 +123,7 @@ def _sweep_signals(flat: Flat, s: Search, state: _Sweep, work: int) -> None:
             enter(p, signal)
         else:
             p.equal[2 * signal], p.equal[2 * signal + 1] = literal, literal ^ 1
-        count[_NEXT] += 1
+        tally[_NEXT] += 1
 
 
 @inlined
@@ -150,8 +132,8 @@ def _begin_turn(flat: Flat, s: Search, state: _Sweep, signal: int) -> None:
     for term in range(flat.start[signal], flat.start[signal + 1]):
         flat.literal[term] = state.patterns.equal[flat.literal[term]]
         s.state[signal, HEIGHT] = max(s.state[signal, HEIGHT], 1 + s.state[flat.literal[term] >> 1, HEIGHT])
-        s.count[WORK] += 4
-    state.count[_TURN], state.count[_BEGAN] = signal, s.count[CONFLICTS]
+        s.tally[WORK] += 4
+    state.tally[_TURN], state.tally[_BEGAN] = signal, s.tally[CONFLICTS]
     simulate(flat, state.patterns, signal)
 
 
@@ -163,7 +145,7 @@ def _find_twin(flat: Flat, s: Search, state: _Sweep, signal: int) -> int:
         literal = next_alike(state.patterns, signal, literal)
         if literal == END:
             break
-        s.count[WORK] += 1
+        s.tally[WORK] += 1
         if literal >> 1 >= flat.first and _same_terms(flat, state.balance, signal, literal):
             _log_merge(s, TWIN, signal, literal)
             return literal
@@ -195,30 +177,30 @@ def _find_equal(flat: Flat, s: Search, state: _Sweep, signal: int, work: int) ->
     The allowance for long tries shrinks with each failure, since the signals above a failure tend to
     fail too, and grows again with success. Merges within the first side are welcome but not needed.
     """
-    count, p = state.count, state.patterns
+    tally, p = state.tally, state.patterns
     allowance = _ALLOWED_STILL if p.hash[signal] == p.hash[0] else _ALLOWED
-    allowed = min(count[allowance], count[_LIMIT] if signal >= count[_SECOND] else _FIRST_SIDE_CONFLICTS)
+    allowed = min(tally[allowance], tally[_LIMIT] if signal >= tally[_SECOND] else _FIRST_SIDE_CONFLICTS)
     for long in range(2):
         rank, undecided = _next_candidate(s, p, signal, END), 0
-        while rank != END and undecided < (_MOST_UNDECIDED if signal >= count[_SECOND] else 1):
+        while rank != END and undecided < (_MOST_UNDECIDED if signal >= tally[_SECOND] else 1):
             literal = rank & 0xFFFFFFFF
-            conflicts = count[_BEGAN] + allowed if long else s.count[CONFLICTS] + _QUICK_CONFLICTS
-            if conflicts <= s.count[CONFLICTS] or (literal > 1 and count[_LIMIT] == 0):
+            conflicts = tally[_BEGAN] + allowed if long else s.tally[CONFLICTS] + _QUICK_CONFLICTS
+            if conflicts <= s.tally[CONFLICTS] or (literal > 1 and tally[_LIMIT] == 0):
                 break
             answer = _compare(flat, s, state, signal, literal, conflicts, work if long else _ENDLESS)
             if answer == REFUTED:
-                count[allowance] = min(
-                    count[_LIMIT], count[allowance] + 4 * (s.count[CONFLICTS] - count[_BEGAN])
+                tally[allowance] = min(
+                    tally[_LIMIT], tally[allowance] + 4 * (s.tally[CONFLICTS] - tally[_BEGAN])
                 )
                 return literal
-            if answer == PAUSED or count[_FILLED] == 64:
+            if answer == PAUSED or tally[_FILLED] == 64:
                 return _PAUSE
             undecided += answer == GAVE_UP
             rank = _next_candidate(s, p, signal, rank)
         if not long and not undecided:
             return END
-    if undecided and signal >= count[_SECOND]:
-        count[allowance] -= count[allowance] // 4
+    if undecided and signal >= tally[_SECOND]:
+        tally[allowance] -= tally[allowance] // 4
     return END
 
 
@@ -246,7 +228,7 @@ def _compare(
     open_window(flat, s, signal, literal >> 1)
     lemma = 0
     for flip in range(2):
-        lemma = s.count[LOGGED] - 1
+        lemma = s.tally[LOGGED] - 1
         answer = solve(flat, s, 2 * signal ^ flip, literal ^ flip ^ 1, conflicts, work)
         if answer == SATISFIABLE:
             _add_counterexample(flat, s, state, signal)
@@ -254,7 +236,7 @@ def _compare(
         if answer != REFUTED:
             return answer
     log_hint(s, -1 - lemma)
-    log_hint(s, -s.count[LOGGED])
+    log_hint(s, -s.tally[LOGGED])
     _log_merge(s, MERGE, signal, literal)
     return REFUTED
 
@@ -270,15 +252,15 @@ def _log_merge(s: Search, kind: int, signal: int, literal: int) -> None:
 def _add_counterexample(flat: Flat, s: Search, state: _Sweep, signal: int) -> None:
     """Put the inputs on the trail into a few rows. The other inputs keep their random values."""
     words = state.patterns.words
-    rows = ((1 << _ROWS_PER_COUNTEREXAMPLE) - 1) << state.count[_FILLED]
-    state.count[_FILLED] += _ROWS_PER_COUNTEREXAMPLE
-    for at in range(s.count[TOP]):
+    rows = ((1 << _ROWS_PER_COUNTEREXAMPLE) - 1) << state.tally[_FILLED]
+    state.tally[_FILLED] += _ROWS_PER_COUNTEREXAMPLE
+    for at in range(s.tally[TOP]):
         literal = s.lists[TRAIL, at]
         if literal >> 1 < flat.first:
             words[literal] |= rows
             words[literal ^ 1] = ~words[literal]
     _resimulate(flat, state.patterns, signal)
-    s.count[WORK] += flat.start[signal] // 4
+    s.tally[WORK] += flat.start[signal] // 4
 
 
 @inlined

@@ -8,6 +8,7 @@ nearest neighbours. A comparison is two knapsack problems (see `evidence.weights
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,7 @@ WIDE = 8  # the most inputs of a neuron that is left to search
 _DIRECTIONS = 48
 _NEIGHBOURS = 3
 _LEAST_COSINE = 0.7
+_NEAR_COSINE = 0.9
 
 
 def is_wide(neuron: Neuron) -> bool:
@@ -30,17 +32,24 @@ def is_wide(neuron: Neuron) -> bool:
     return len(neuron.fanins) > WIDE and not is_gate(neuron)
 
 
-def match_weights(miter: Miter, pace: Pace, rng: np.random.Generator) -> tuple[Weights, list[dict[int, int]]]:
-    """The merges of wide neurons, and values of inputs on which two nearly equal ones differ."""
+class NearMiss(NamedTuple):
+    """Two neurons with nearly parallel weights that are not proved equal."""
+
+    signal: int
+    twin: int  # a literal
+    inputs: dict[int, int]  # values on which they differ, if they read only inputs
+
+
+def match_weights(miter: Miter, pace: Pace, rng: np.random.Generator) -> tuple[Weights, list[NearMiss]]:
     matcher = _Matcher(miter, pace, rng)
     rebuild(miter, pace, rewrite=matcher.rewrite)
-    return Weights(matcher.merges), matcher.hints
+    return Weights(matcher.merges), matcher.misses
 
 
 class _Matcher:
     def __init__(self, miter: Miter, pace: Pace, rng: np.random.Generator) -> None:
         self.merges: dict[int, tuple[int, ...]] = {}
-        self.hints: list[dict[int, int]] = []
+        self.misses: list[NearMiss] = []
         self._miter, self._pace, self._rng = miter, pace, rng
         self._directions: dict[int, NDArray[np.float64]] = {}
         self._known: list[tuple[int, Form]] = []
@@ -62,10 +71,17 @@ class _Matcher:
         cosines = self._sketches[: len(self._known)] @ sketch
         near = np.flatnonzero(np.abs(cosines) >= _LEAST_COSINE)
         for index in near[np.argsort(-np.abs(cosines[near]))[:_NEIGHBOURS]].tolist():
-            (other, twin), flip = self._known[index], int(cosines[index] < 0)
-            if ratios := self._compare(form, twin.complement() if flip else twin):
+            other, twin = self._known[int(index)]
+            flip = int(cosines[index] < 0)
+            ratios, row = self._compare(form, twin.complement() if flip else twin)
+            if ratios:
                 self.merges[signal] = (2 * other + flip, *ratios)
                 return literals[other] ^ flip
+            if abs(cosines[index]) >= _NEAR_COSINE:
+                # A builder numbers its inputs from 1.
+                inputs = {FIRST_INPUT + node - 1: value for node, value in row.items()}
+                only_inputs = max(row, default=0) <= len(self._miter.inputs)
+                self.misses.append(NearMiss(signal, 2 * other + flip, inputs if only_inputs else {}))
         self._sketches[len(self._known)] = sketch
         self._known.append((signal, form))
         self._seen.add(literal >> 1)
@@ -81,8 +97,8 @@ class _Matcher:
         sketch = scaled @ np.array([self._directions[signal] for signal in weights])
         return np.asarray(sketch / (np.linalg.norm(sketch) or 1), np.float32)
 
-    def _compare(self, a: Form, b: Form) -> list[int] | None:
-        """The ratios that prove two neurons equal, or None if they differ or the proof is too large."""
+    def _compare(self, a: Form, b: Form) -> tuple[list[int], dict[int, int]]:
+        """The ratios that prove two neurons equal, or a row where they differ; neither if it is too hard."""
         problems = knapsack(a, b), knapsack(b, a)
         relaxed = [_relax(problem) for problem in problems]
         row = next((row for _, _, row in relaxed if row), None)
@@ -90,12 +106,8 @@ class _Matcher:
             for problem, (p, q, _) in zip(problems, relaxed):
                 row = row or solution(problem, p, q, self._pace)
         except TooManySums:
-            return None
-        if not row:
-            return [number for p, q, _ in relaxed for number in (p, q)]
-        if max(row) <= len(self._miter.inputs):  # a builder numbers its inputs from 1
-            self.hints.append({FIRST_INPUT + node - 1: value for node, value in row.items()})
-        return None
+            return [], {}
+        return ([], row) if row else ([number for p, q, _ in relaxed for number in (p, q)], {})
 
 
 def _relax(problem: Knapsack) -> tuple[int, int, dict[int, int] | None]:

@@ -73,7 +73,6 @@ def _checker(flat: Flat, log: Log) -> _Checker:
     )
     _require(literal_start[-1] == len(log.literals) and hint_start[-1] == len(log.hints))
     _require(((log.literals >= 0) & (log.literals < 2 * signals)).all() and (log.hints < signals).all())
-    counts = (2 * signals, signals)
     checker = _Checker(
         np.ascontiguousarray(kind),
         literal_start,
@@ -81,7 +80,8 @@ def _checker(flat: Flat, log: Log) -> _Checker:
         hint_start,
         log.hints,
         np.arange(2 * signals, dtype=np.int32),
-        *(np.zeros(count, np.int32) for count in counts),
+        np.zeros(2 * signals, np.int32),
+        np.zeros(signals, np.int32),
         np.zeros(signals, np.int64),
         np.zeros(3, np.int32),
     )

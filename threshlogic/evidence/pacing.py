@@ -70,7 +70,7 @@ class Pace:
         self.check()
         if function in _loaded:
             return compiled(function)(*arguments, _COMPILED_SLICE)
-        if self._work < _PLAIN_WORK:
+        if self._work < _PLAIN_WORK and not (_loaded and is_cached(function)):
             with np.errstate(over="ignore"):  # hashes wrap around
                 return function(*arguments, _PLAIN_SLICE)
         cached = is_cached(function)

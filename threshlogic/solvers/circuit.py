@@ -71,26 +71,26 @@ def solve(flat: Flat, s: Search, a: int, b: int, conflicts: int, work: int) -> i
     After SATISFIABLE, the trail holds values that justify both, until `backtrack` is called. After
     REFUTED, the last step of the log is the lemma that one of the two is false.
     """
-    restart = s.count[CONFLICTS] + _RESTART
+    restart = s.tally[CONFLICTS] + _RESTART
     while True:
         conflict = _propagate(flat, s)
-        if conflict != NONE and s.count[DEPTH] > 1:
+        if conflict != NONE and s.tally[DEPTH] > 1:
             learn(flat, s, conflict)
-            s.count[CONFLICTS] += 1
-            if s.count[WORK] >= work or log_is_full(s):
+            s.tally[CONFLICTS] += 1
+            if s.tally[WORK] >= work or log_is_full(s):
                 return PAUSED
-            if s.count[CONFLICTS] >= conflicts:
+            if s.tally[CONFLICTS] >= conflicts:
                 return GAVE_UP
-            if s.count[ARENA] > s.count[KEPT] + REDUCE_EVERY:
+            if s.tally[ARENA] > s.tally[KEPT] + REDUCE_EVERY:
                 backtrack(s, 0)
-            elif s.count[CONFLICTS] >= restart:
-                restart = s.count[CONFLICTS] + _RESTART
+            elif s.tally[CONFLICTS] >= restart:
+                restart = s.tally[CONFLICTS] + _RESTART
                 backtrack(s, 1)
-        elif conflict != NONE or (s.count[DEPTH] == 0 and (s.true[a ^ 1] or s.true[b ^ 1] or a == b ^ 1)):
+        elif conflict != NONE or (s.tally[DEPTH] == 0 and (s.true[a ^ 1] or s.true[b ^ 1] or a == b ^ 1)):
             refute(flat, s, conflict, a, b)
             return REFUTED
-        elif s.count[DEPTH] == 0:
-            if s.count[ARENA] > s.count[KEPT] + REDUCE_EVERY:
+        elif s.tally[DEPTH] == 0:
+            if s.tally[ARENA] > s.tally[KEPT] + REDUCE_EVERY:
                 reduce(s)
             open_level(s)
             assign(s, a, NONE)
@@ -102,15 +102,15 @@ def solve(flat: Flat, s: Search, a: int, b: int, conflicts: int, work: int) -> i
 @inlined
 def open_window(flat: Flat, s: Search, a: int, b: int) -> None:
     """Start a question about two signals. Going down from both, stop at the signals that both reach."""
-    for at in range(s.count[TOUCHED]):
+    for at in range(s.tally[TOUCHED]):
         state = s.state[s.lists[WINDOW, at]]
         state[SCOPE], state[SLOT], state[READER] = OUTSIDE, 0, NO_TERM
-    s.count[QUEUED] = s.count[TOUCHED] = s.count[WIDENED] = 0
+    s.tally[QUEUED] = s.tally[TOUCHED] = s.tally[WIDENED] = 0
     s.activity[0] = 1
     _reach(s, a, 1)
     _reach(s, b, 2)
     room = _FIRST_WINDOW
-    while s.count[QUEUED]:
+    while s.tally[QUEUED]:
         signal = dequeue(s)
         sides, s.state[signal, SEEN] = s.state[signal, SEEN], 0
         s.activity[signal] += 0.5
@@ -133,13 +133,13 @@ def _reach(s: Search, signal: int, sides: int) -> None:
 def _widen(flat: Flat, s: Search) -> bool:
     """Take in the neurons on the border that have values, and start again. False if there are none."""
     widened = False
-    for at in range(s.lists[LEVEL_START, 0], s.count[TOP]):
+    for at in range(s.lists[LEVEL_START, 0], s.tally[TOP]):
         signal = s.lists[TRAIL, at] >> 1
         if signal >= flat.first and s.state[signal, SCOPE] == BORDER:
             _activate(flat, s, signal)
             widened = True
     if widened:
-        s.count[WIDENED] += 1
+        s.tally[WIDENED] += 1
         backtrack(s, 0)
     return widened
 
@@ -148,11 +148,11 @@ def _widen(flat: Flat, s: Search) -> bool:
 def _propagate(flat: Flat, s: Search) -> int:
     """Assign what is forced. Returns the reason of a conflict, or NONE."""
     conflict = NONE
-    while conflict == NONE and s.count[HEAD] < s.count[TOP]:
-        literal = s.lists[TRAIL, s.count[HEAD]]
+    while conflict == NONE and s.tally[HEAD] < s.tally[TOP]:
+        literal = s.lists[TRAIL, s.tally[HEAD]]
         signal = literal >> 1
-        s.count[HEAD] += 1
-        if s.state[signal, SCOPE] == BORDER and s.count[WIDENED] >= _WIDENINGS:
+        s.tally[HEAD] += 1
+        if s.state[signal, SCOPE] == BORDER and s.tally[WIDENED] >= _WIDENINGS:
             _activate(flat, s, signal)
         neuron, term = signal, s.state[signal, READER]
         while conflict == NONE:
@@ -186,7 +186,7 @@ def _bounds(flat: Flat, s: Search, neuron: int) -> tuple[int, int]:
     for term in range(flat.start[neuron], flat.start[neuron + 1]):
         least += flat.weight[term] * s.true[flat.literal[term]]
         greatest -= flat.weight[term] * s.true[flat.literal[term] ^ 1]
-    s.count[WORK] += flat.start[neuron + 1] - flat.start[neuron]
+    s.tally[WORK] += flat.start[neuron + 1] - flat.start[neuron]
     return least, greatest
 
 
@@ -217,7 +217,7 @@ def _visit_clauses(s: Search, false: int) -> int:
     while clause != NONE:
         side = int(arena[clause + BODY] != false)
         following, other = arena[clause + NEXT + side], arena[clause + BODY + 1 - side]
-        s.count[WORK] += 2
+        s.tally[WORK] += 2
         if conflict == NONE and not s.true[other] and (s.state[other >> 1, SCOPE] or s.true[other ^ 1]):
             for at in range(clause + BODY + 2, clause + BODY + arena[clause + SIZE]):
                 if not s.true[arena[at] ^ 1]:
@@ -236,7 +236,7 @@ def _visit_clauses(s: Search, false: int) -> int:
 @inlined
 def _decide(flat: Flat, s: Search) -> bool:
     """Set the most active signal that an unjustified neuron reads: as it last was, or else to help."""
-    while s.count[QUEUED]:
+    while s.tally[QUEUED]:
         signal = dequeue(s)
         term = NO_TERM if s.true[2 * signal] or s.true[2 * signal + 1] else s.state[signal, READER]
         while term != NO_TERM:

@@ -48,7 +48,7 @@ def _explain(flat: Flat, s: Search, reason: int, implied: int) -> int:
     # The neuron is taken to have the value that leads to a conflict, and its heaviest terms show it.
     silent = s.true[2 * reason + 1] ^ (implied >> 1 == reason)
     spare = flat.need[reason] - 1 if silent else flat.total[reason] - flat.need[reason]
-    before = s.state[implied >> 1, POSITION] if implied else s.count[TOP]
+    before = s.state[implied >> 1, POSITION] if implied else s.tally[TOP]
     if implied >> 1 != reason:
         because[0], size = 2 * reason + silent, 1
     for term in range(flat.start[reason], flat.start[reason + 1] if implied else 0):
@@ -77,7 +77,7 @@ def refute(flat: Flat, s: Search, conflict: int, a: int, b: int) -> None:
 @inlined
 def _resolve(flat: Flat, s: Search, conflict: int, keep: int) -> int:
     """Resolve until `keep` literals of this level are left. Returns the size of the clause in LEARNT."""
-    size, pending, at = 1, 0, s.count[TOP]
+    size, pending, at = 1, 0, s.tally[TOP]
     reason, literal = conflict, 0
     while True:
         if reason != NONE:
@@ -87,7 +87,7 @@ def _resolve(flat: Flat, s: Search, conflict: int, keep: int) -> int:
                 if s.state[cause >> 1, LEVEL] and not s.state[cause >> 1, SEEN]:
                     s.state[cause >> 1, SEEN] = 1
                     bump(s, cause >> 1)
-                    if s.state[cause >> 1, LEVEL] == s.count[DEPTH]:
+                    if s.state[cause >> 1, LEVEL] == s.tally[DEPTH]:
                         pending += 1
                     else:
                         s.lists[LEARNT, size] = cause ^ 1
@@ -109,7 +109,7 @@ def _resolve(flat: Flat, s: Search, conflict: int, keep: int) -> int:
 def learn(flat: Flat, s: Search, conflict: int) -> None:
     """Learn a clause from a conflict, go back to where it forces a literal, and assign that."""
     learnt, found = s.lists[LEARNT], _resolve(flat, s, conflict, 1)
-    clause = s.count[ARENA]
+    clause = s.tally[ARENA]
     body = s.arena[clause + BODY :]
     body[0], size, level = learnt[0], 1, 0
     for index in range(1, found):
@@ -123,11 +123,11 @@ def learn(flat: Flat, s: Search, conflict: int) -> None:
         s.state[learnt[index] >> 1, SEEN] = 0
     for index in range(size):
         log_literal(s, body[index])
-    s.arena[clause + STEP], s.arena[clause + LIFE], s.arena[clause + SIZE] = s.count[LOGGED], 1, size
+    s.arena[clause + STEP], s.arena[clause + LIFE], s.arena[clause + SIZE] = s.tally[LOGGED], 1, size
     log_step(s, LEMMA, size)
     backtrack(s, level)
     if size > 1:
-        s.count[ARENA] += BODY + size
+        s.tally[ARENA] += BODY + size
         add_watch(s, clause, 0)
         add_watch(s, clause, 1)
     assign(s, body[0], -1 - clause if size > 1 else NONE)

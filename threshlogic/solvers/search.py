@@ -20,7 +20,7 @@ NONE = 0  # as a reason, a conflict or a place in `arena`
 # The columns of `Search.state`. A signal's height is the length of its longest path from an input.
 HEIGHT, LEVEL, REASON, POSITION, SEEN, SCOPE, READER, SLOT, PHASE = range(9)
 OUTSIDE, BORDER, INSIDE = range(3)  # scopes
-# The entries of `Search.count`
+# The entries of `Search.tally`
 TOP, WORK, CONFLICTS, LOGGED, _STEPS, _LITERALS, _HINTS, _PENDING = range(8)
 HEAD, DEPTH, QUEUED, TOUCHED, ARENA, KEPT, WIDENED, _COUNTS = range(8, 16)
 # The rows of `Search.lists`
@@ -45,7 +45,7 @@ class Search(NamedTuple):
     arena: Ints
     lists: Ints  # (6, signals + 2)
     activity: NDArray[np.float64]  # (signals,); the entry of signal 0 is the size of a bump
-    count: NDArray[np.int64]
+    tally: NDArray[np.int64]
     log: Log
 
 
@@ -63,43 +63,43 @@ def new_search(flat: Flat) -> Search:
         Log(np.zeros((room, 3), np.int32), np.zeros(room, np.int32), np.zeros(room, np.int32)),
     )
     search.state[:, READER] = NO_TERM
-    search.true[1] = search.count[ARENA] = search.activity[0] = 1
+    search.true[1] = search.tally[ARENA] = search.activity[0] = 1
     return search
 
 
 def drain_log(s: Search) -> Log:
     """Take the steps that were logged since the last call."""
-    part = Log(*(array[: s.count[end]].copy() for array, end in zip(s.log, (_STEPS, _LITERALS, _HINTS))))
-    s.count[_STEPS : _HINTS + 1] = 0
+    part = Log(*(array[: s.tally[end]].copy() for array, end in zip(s.log, (_STEPS, _LITERALS, _HINTS))))
+    s.tally[_STEPS : _HINTS + 1] = 0
     return part
 
 
 @inlined
 def log_is_full(s: Search) -> bool:
-    return bool(max(s.count[_STEPS], s.count[_LITERALS], s.count[_HINTS]) > _LOG_SIZE)
+    return bool(max(s.tally[_STEPS], s.tally[_LITERALS], s.tally[_HINTS]) > _LOG_SIZE)
 
 
 @inlined
 def log_literal(s: Search, literal: int) -> None:
-    s.log.literals[s.count[_LITERALS]] = literal
-    s.count[_LITERALS] += 1
+    s.log.literals[s.tally[_LITERALS]] = literal
+    s.tally[_LITERALS] += 1
 
 
 @inlined
 def log_hint(s: Search, hint: int) -> None:
-    s.log.hints[s.count[_HINTS]] = hint
-    s.count[_HINTS] += 1
-    s.count[_PENDING] += 1
+    s.log.hints[s.tally[_HINTS]] = hint
+    s.tally[_HINTS] += 1
+    s.tally[_PENDING] += 1
 
 
 @inlined
 def log_step(s: Search, kind: int, literals: int) -> None:
     """End a step that has the last few literals, and the hints since the step before."""
-    step = s.log.steps[s.count[_STEPS]]
-    step[0], step[1], step[2] = kind, literals, s.count[_PENDING]
-    s.count[_PENDING] = 0
-    s.count[_STEPS] += 1
-    s.count[LOGGED] += 1
+    step = s.log.steps[s.tally[_STEPS]]
+    step[0], step[1], step[2] = kind, literals, s.tally[_PENDING]
+    s.tally[_PENDING] = 0
+    s.tally[_STEPS] += 1
+    s.tally[LOGGED] += 1
 
 
 @inlined
@@ -112,21 +112,21 @@ def log_reason(s: Search, reason: int) -> None:
 
 @inlined
 def backtrack(s: Search, level: int) -> None:
-    if s.count[DEPTH] > level:
+    if s.tally[DEPTH] > level:
         start = s.lists[LEVEL_START, level]
-        for at in range(start, s.count[TOP]):
+        for at in range(start, s.tally[TOP]):
             literal = s.lists[TRAIL, at]
             s.true[literal] = 0
             if level and s.state[literal >> 1, SCOPE]:
                 enqueue(s, literal >> 1)
-        s.count[TOP] = s.count[HEAD] = start
-        s.count[DEPTH] = level
+        s.tally[TOP] = s.tally[HEAD] = start
+        s.tally[DEPTH] = level
 
 
 @inlined
 def open_level(s: Search) -> None:
-    s.lists[LEVEL_START, s.count[DEPTH]] = s.count[TOP]
-    s.count[DEPTH] += 1
+    s.lists[LEVEL_START, s.tally[DEPTH]] = s.tally[TOP]
+    s.tally[DEPTH] += 1
 
 
 @inlined
@@ -135,10 +135,10 @@ def assign(s: Search, literal: int, reason: int) -> None:
         return
     state = s.state[literal >> 1]
     s.true[literal] = 1
-    state[LEVEL], state[REASON], state[POSITION], state[PHASE] = s.count[DEPTH], reason, s.count[TOP], literal
-    s.lists[TRAIL, s.count[TOP]] = literal
-    s.count[TOP] += 1
-    if s.count[DEPTH] == 0 and reason != NONE:
+    state[LEVEL], state[REASON], state[POSITION], state[PHASE] = s.tally[DEPTH], reason, s.tally[TOP], literal
+    s.lists[TRAIL, s.tally[TOP]] = literal
+    s.tally[TOP] += 1
+    if s.tally[DEPTH] == 0 and reason != NONE:
         log_reason(s, reason)
         log_literal(s, literal)
         log_step(s, LEMMA, 1)
@@ -149,8 +149,8 @@ def touch(s: Search, signal: int) -> None:
     if s.state[signal, SCOPE] == OUTSIDE:
         s.state[signal, SCOPE] = BORDER
         s.activity[signal] = s.state[signal, HEIGHT] * 1e-9  # before any conflict, stay near the top
-        s.lists[WINDOW, s.count[TOUCHED]] = signal
-        s.count[TOUCHED] += 1
+        s.lists[WINDOW, s.tally[TOUCHED]] = signal
+        s.tally[TOUCHED] += 1
 
 
 @inlined
@@ -164,11 +164,11 @@ def add_watch(s: Search, clause: int, side: int) -> None:
 def reduce(s: Search) -> None:
     """At level 0, drop the clauses that no conflict has used for a while."""
     arena, clause, kept = s.arena, 1, 1
-    while clause < s.count[ARENA]:
+    while clause < s.tally[ARENA]:
         s.watch[arena[clause + BODY]] = s.watch[arena[clause + BODY + 1]] = NONE
         clause += BODY + arena[clause + SIZE]
     clause = 1
-    while clause < s.count[ARENA]:
+    while clause < s.tally[ARENA]:
         length = BODY + arena[clause + SIZE]
         arena[clause + LIFE] -= 1
         if (
@@ -181,7 +181,7 @@ def reduce(s: Search) -> None:
             add_watch(s, kept, 1)
             kept += length
         clause += length
-    s.count[ARENA] = s.count[KEPT] = kept
+    s.tally[ARENA] = s.tally[KEPT] = kept
 
 
 @inlined
@@ -197,15 +197,15 @@ def decay(s: Search) -> None:
     s.activity[0] /= _DECAY
     if s.activity[0] > 1e100:
         s.activity[0] *= 1e-100
-        for at in range(s.count[TOUCHED]):
+        for at in range(s.tally[TOUCHED]):
             s.activity[s.lists[WINDOW, at]] *= 1e-100
 
 
 @inlined
 def enqueue(s: Search, signal: int) -> None:
     if not s.state[signal, SLOT]:
-        s.count[QUEUED] += 1
-        _sift_up(s, signal, s.count[QUEUED])
+        s.tally[QUEUED] += 1
+        _sift_up(s, signal, s.tally[QUEUED])
 
 
 @inlined
@@ -221,7 +221,7 @@ def _sift_up(s: Search, signal: int, slot: int) -> None:
 @inlined
 def dequeue(s: Search) -> int:
     """Take the most active signal off the heap, whose slots count from 1."""
-    heap, size, slot = s.lists[_HEAP], s.count[QUEUED] - 1, 1
+    heap, size, slot = s.lists[_HEAP], s.tally[QUEUED] - 1, 1
     first, last = heap[1], heap[size + 1]
     while 2 * slot <= size:
         child = 2 * slot + (2 * slot < size and s.activity[heap[2 * slot + 1]] > s.activity[heap[2 * slot]])
@@ -229,5 +229,5 @@ def dequeue(s: Search) -> int:
         s.state[heap[slot], SLOT] = slot
         slot = child
     _sift_up(s, last, slot)
-    s.state[first, SLOT], s.count[QUEUED] = 0, size
+    s.state[first, SLOT], s.tally[QUEUED] = 0, size
     return int(first)
