@@ -69,3 +69,22 @@ def counting_columns(width: int) -> list[int]:
         rows = 1 << done
         columns = [((1 << rows) - 1) << rows] + [column << rows | column for column in columns]
     return columns
+
+
+def random_columns(width: int, rows: int, rng: np.random.Generator) -> list[int]:
+    """Random rows. Half have even odds throughout. In the rest, runs of inputs are mostly zeros or
+    mostly ones, which reaches into wide ANDs, long carries and small numbers.
+    """
+    densities = np.array([128, 128, 0, 0, 256, 32, 224, 4, 252], np.int16)
+    density = densities[rng.integers(len(densities), size=rows)]
+    change = np.resize(
+        np.array([0, 0, 0, 0, 0, 6, 6, 20], np.uint8), rows
+    )  # of 256, from one input to the next
+    density[np.arange(rows) % 8 < 4] = 128
+    columns = []
+    for _ in range(width):
+        odds, turn = rng.integers(0, 256, (2, rows), np.uint8)
+        turning = np.flatnonzero(turn < change)
+        density[turning] = densities[rng.integers(len(densities), size=len(turning))]
+        columns += pack((odds < density)[:, None])
+    return columns

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from threshlogic.logic.bits import Bits, pack, rows_of
+from threshlogic.logic.bits import Bits, pack, random_columns, rows_of, unpack
 from threshlogic.logic.table import DONT_CARE, CubeTable
 from threshlogic.network.limits import Limits
 from threshlogic.network.specification import Specification
@@ -33,9 +33,7 @@ class Sample:
         inputs, logic = len(specification.inputs), specification.logic
         if inputs <= _ALL_ROWS_INPUTS:
             return cls(specification, rows_of(np.arange(1 << inputs), inputs), specification.table.values.T)
-        # Rows with few or many ones reach into wide ANDs and ORs, which even ones never would.
-        density = np.resize([128, 128, 128, 128, 32, 224, 4, 252], _SAMPLE_ROWS).astype(np.uint8)
-        rows = (rng.integers(0, 256, (inputs, _SAMPLE_ROWS), np.uint8) < density).T.astype(np.uint8)
+        rows = unpack(random_columns(inputs, _SAMPLE_ROWS, rng), _SAMPLE_ROWS)
         if isinstance(logic, CubeTable) and len(logic.cubes):
             cubes = logic.cubes[rng.permutation(len(logic.cubes))[: _SAMPLE_ROWS // 2]]
             rows[: len(cubes)] = np.where(cubes == DONT_CARE, rows[: len(cubes)], cubes)

@@ -10,13 +10,16 @@ import numpy as np
 
 from threshlogic.network.network import Network
 from threshlogic.solvers.threads import map_in_threads
+from threshlogic.synthesis.depth import shallower
 from threshlogic.synthesis.draft import Draft, Job
 from threshlogic.synthesis.improve import TINY, improved, tidied
 from threshlogic.synthesis.legalise import legalised
 from threshlogic.synthesis.mapping.mapper import mapped
+from threshlogic.synthesis.merging import merged
 from threshlogic.synthesis.sums.rebuild import rebuilt
 from threshlogic.synthesis.sweeps import ONE_REGION
 
+_HOPELESS = 1.6  # a start with this many times the neurons of the best will not catch up
 _ROUNDS = {"fast": (40, 1, 4), "normal": (300, 3, 30), "high": (6000, 12, 400)}
 """By effort: rounds times the root of the neurons, then the least and the most rounds."""
 
@@ -53,23 +56,37 @@ def optimise(network: Network, job: Job, offer: Callable[[Draft], None], floor: 
     drafts = [legalised(Draft.of(network, job))]
     offer(drafts[0])
     if not race.is_won(drafts[0]):
-        drafts = race.heat(_starts(drafts[0]), 1, fresh=True)
+        drafts = race.heat(_starts(drafts[0], race.rng), 1, fresh=True)
     rounds = _rounds(drafts[0])
     for done in range(0, rounds, 4):
         if race.is_won(drafts[0]) or job.deadline.passed:
             break
         job.progress(f"{drafts[0].flat.neuron_count:,} neurons", (done + 1) / (rounds + 2))
+        if done and drafts[0].flat.neuron_count > TINY:
+            drafts[0] = merged(drafts[0], race.rng).simplified()
         drafts = race.heat(_survivors(drafts, done / rounds), min(4, rounds - done))
     job.progress("shrinking weights", (rounds + 1) / (rounds + 2))
     offer(tidied(drafts[0], race.rng))
 
 
-def _starts(draft: Draft) -> list[Draft]:
+def _starts(draft: Draft, rng: np.random.Generator) -> list[Draft]:
+    job = draft.job
+    draft = merged(draft, rng)
     structures = [draft, *rebuilt(draft)]
-    starts = sorted(map(mapped, structures), key=Draft.rank)
-    if draft.job.objective in ("wires", "weights"):
+    starts = sorted([_mapped_in_time(structure, rng) for structure in structures], key=Draft.rank)
+    if job.objective in ("wires", "weights"):
         return starts + structures
-    return starts[:1] if draft.job.effort == "fast" else starts
+    if job.effort == "fast":
+        return starts[:1]
+    return [start for start in starts if start.flat.neuron_count <= _HOPELESS * starts[0].flat.neuron_count]
+
+
+def _mapped_in_time(draft: Draft, rng: np.random.Generator) -> Draft:
+    max_depth = draft.job.limits.max_depth
+    if draft.job.objective == "depth":
+        start = shallower(draft, None, rng)
+        return shallower(start, max_depth, rng) if max_depth and start.depth > max_depth else start
+    return shallower(draft, max_depth, rng) if max_depth else mapped(draft)
 
 
 def _rounds(draft: Draft) -> int:

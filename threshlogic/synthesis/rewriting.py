@@ -49,7 +49,7 @@ def rewritten_packed(
 ) -> Draft:
     """`rewritten`, for changes as `certify_changes` reads them.
 
-    They go from the highest signal down, so that each finds its cone as it was at the start.
+    Those with leaves go from the highest signal down, so that each finds its cone as it was at the start.
     """
     flat, job = draft.flat, draft.job
     more = Flat.of_neurons(flat.signal_count, added, ()).arrays
