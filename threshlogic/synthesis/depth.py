@@ -8,10 +8,12 @@ mapping then spends all its slack on area. What is still late gets neurons wider
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from threshlogic.synthesis.draft import Draft
-from threshlogic.synthesis.engine.moves import LOWER, REMOVE
+from threshlogic.synthesis.engine.moves import LOWER, REMOVE, SLIM
 from threshlogic.synthesis.mapping.collapsing import absorbed, collapsed
 from threshlogic.synthesis.mapping.cover import EARLIEST, EXACT, FLOW, ROOMY
 from threshlogic.synthesis.mapping.mapper import Breadth, Mapping
@@ -24,6 +26,7 @@ _ATTEMPTS = 3  # at a target, with the engine's don't-cares in between
 _PATIENCE = {"fast": 2, "normal": 3, "high": 10}  # rounds with no gain, where there is no target
 _TARGET_PATIENCE = 24
 _TARGET_WORK = 200_000  # rounds with no gain end sooner once they have mapped this many gates
+_MAX_UNMAPPED = 5000  # absorbing gate by gate is slow
 _MAX_COLLAPSED = 20_000
 
 
@@ -32,35 +35,40 @@ def shallower(draft: Draft, target: int | None, rng: np.random.Generator) -> Dra
 
     With no target, depth is worth a few times the neurons. The other limits stay met.
     """
-    best = result = _attempt(draft, target, rng)
-    for _ in range(_ATTEMPTS - 1):
+    best = draft
+    for result in _results(draft, target, rng):
+        best = min(result, best, key=lambda found: (max(found.depth, target or 0), found.flat.neuron_count))
         if best.depth <= (target or 1) or draft.job.deadline.passed:
             break
-        result = _attempt(
-            swept(result, Sweep((REMOVE, LOWER, REMOVE), target or result.depth), rng), target, rng
-        )
-        if result.depth < best.depth:
-            best = result
-        elif target is None:
-            break
-    return best if best.depth <= max(draft.depth, target or 0) else draft
+    return best
 
 
-def _attempt(draft: Draft, target: int | None, rng: np.random.Generator) -> Draft:
-    mapping = _climbed(draft, target, rng)
-    mapping.choose(target or mapping.depth, (EARLIEST, FLOW, FLOW, EXACT, EXACT))
-    result = _widened(mapping.applied(), target or 1)
-    if result.depth > (target or 1):
+def _results(draft: Draft, target: int | None, rng: np.random.Generator) -> Iterator[Draft]:
+    """Drafts that may meet the target, from the cheapest methods on."""
+    is_wide = (draft.job.limits.max_fanin or VARIABLES + 1) > VARIABLES
+    for attempt in range(_ATTEMPTS if target or draft.job.effort == "high" else 1):
+        mapping = Mapping(draft, _BREADTH)
+        if is_wide and target:
+            yield _widened(_recovered(mapping, target), target)
+        yield (result := _recovered(_climbed(mapping, target, rng), target))
+        if is_wide:
+            yield (result := _widened(result, target or 1))
+            if not attempt and draft.flat.neuron_count < _MAX_UNMAPPED:
+                yield _widened(draft, target or 1)
         most = _MAX_COLLAPSED if target else 4 * result.flat.neuron_count + 16
-        flat = collapsed(result, target or min(2, result.depth - 1), most)
-        if flat.depth < result.depth:
-            return flat
-    return result
+        yield (result := collapsed(result, target or min(2, result.depth - 1), most))
+        draft = swept(result, Sweep((REMOVE, SLIM, LOWER, REMOVE), target or result.depth), rng)
+        yield draft
 
 
-def _climbed(draft: Draft, target: int | None, rng: np.random.Generator) -> Mapping:
+def _recovered(mapping: Mapping, target: int | None) -> Draft:
+    mapping.choose(target or mapping.depth, (EARLIEST, FLOW, FLOW, EXACT, EXACT))
+    return mapping.applied()
+
+
+def _climbed(mapping: Mapping, target: int | None, rng: np.random.Generator) -> Mapping:
     """The earliest mapping that rounds of unfolding reach."""
-    best = mapping = Mapping(draft, _BREADTH)
+    best, draft = mapping, mapping.draft
     patience = min(_TARGET_PATIENCE if target else _PATIENCE[draft.job.effort], 1 + best.size // 12)
     stalls = work = 0
     while best.depth > (target or 1) and stalls < patience and not draft.job.deadline.passed:
@@ -81,12 +89,11 @@ def _climbed(draft: Draft, target: int | None, rng: np.random.Generator) -> Mapp
 
 
 def _widened(draft: Draft, target: int) -> Draft:
-    """The shallowest draft that absorbing leads to, if neurons may be wider than a cut."""
-    best, stalls = draft, 0
-    while (draft.job.limits.max_fanin or VARIABLES + 1) > VARIABLES and best.depth > target and stalls < 2:
-        if draft.job.deadline.passed:
+    """The shallowest draft that absorbing leads to. A pass can halve the depth, so few are needed."""
+    best = draft
+    for _ in range(2 * draft.depth.bit_length()):
+        if best.depth <= target or draft.job.deadline.passed or (wider := absorbed(draft, target)) is draft:
             break
-        draft, stalls = absorbed(draft, target), stalls + 1
-        if draft.depth < best.depth:
-            best, stalls = draft, 0
+        draft = wider
+        best = draft if draft.depth < best.depth else best
     return best

@@ -1,8 +1,7 @@
 """List a few good cuts of each neuron (Mishchenko et al., "Priority Cuts", 2007).
 
-A *cut* is a set of at most eight signals, its *leaves*, that decide a neuron's value. The cuts of
-a two-input neuron are unions of a cut of each fan-in. A wider neuron has only its own fan-ins as a
-cut, so it stays as it is unless its readers absorb it.
+A *cut* is a set of at most eight signals, its *leaves*, that decide a neuron's value. A neuron's
+cuts are unions of a cut of each fan-in. One with more than eight fan-ins stays as it is.
 
 Candidates are ranked by arrival time, by size, and by *area flow*: the neurons of a cone, with
 shared ones split among their readers. Each starts with the ranks that one neuron would have, and
@@ -39,9 +38,10 @@ from threshlogic.synthesis.mapping.tables import (
 from threshlogic.threshold.simplex import Floats
 
 OWN = 1  # a signal's first cut is the signal itself, and the next is its own fan-ins
-MAX_CUTS = 32
+MAX_CUTS = 24
 BY_ARRIVAL, BY_FLOW, BY_SIZE = range(3)
-_MAX_CANDIDATES = MAX_CUTS * MAX_CUTS
+_BEAM = 40  # unions kept from one fan-in to the next
+_MAX_CANDIDATES = _BEAM * (VARIABLES + MAX_CUTS)
 _NO_TABLE = -1  # as a recipe: a neuron that no cut looks through, since it is too wide or has no fan-ins
 _UNTRIED = -2
 _NEVER = 1e30
@@ -71,11 +71,13 @@ class Lister(Record):
     max_leaves: int = 0
     use_groups: int = 0
     keep: Integers = zeros(3)  # how many cuts to keep by each rank
+    oldest: int = 0  # the entries before this are unions for only some of the fan-ins
     count: int = 0
     tried: int = 0
     size: Integers = zeros(_MAX_CANDIDATES)
     leaf: Integers = zeros(_MAX_CANDIDATES, VARIABLES)
-    parent: Integers = zeros(_MAX_CANDIDATES, 2)
+    parent: Integers = zeros(_MAX_CANDIDATES)  # each is the union of an earlier one
+    part: Integers = zeros(_MAX_CANDIDATES)  # and of this cut
     rank: Floats = zeros(3, _MAX_CANDIDATES, dtype=np.float64)
     table: Integers = zeros(_MAX_CANDIDATES, 4)
     recipe: Integers = zeros(_MAX_CANDIDATES)
@@ -83,7 +85,7 @@ class Lister(Record):
     lag: Integers = zeros(_MAX_CANDIDATES, VARIABLES)
     signature: Integers = zeros(_MAX_CANDIDATES)
     history: Integers = zeros(_MAX_CANDIDATES)  # the candidates tried so far
-    parent_signature: Integers = zeros(MAX_CUTS)
+    branch: Integers = zeros(1 << VARIABLES, 4)
     matcher: Matcher = Matcher()
 
 
@@ -104,11 +106,7 @@ def list_cuts(
         cuts.leaf[cuts.start[_open_cut(cuts, signal, 1, literal(0, 1), NO_MATCH, 0)]] = signal
         if signal >= lister.first_neuron:
             _add_own_cut(net, cuts, signal)
-            if (
-                wanted[signal]
-                and net.fanin_count[signal] <= 2
-                and cuts.recipe[cuts.first[signal] + OWN] == SINGLE
-            ):
+            if wanted[signal] and cuts.recipe[cuts.first[signal] + OWN] == SINGLE:
                 _gather(lister, cuts, guess, cuts.first[signal] + OWN)
                 _select(lister, fitter, cuts, guess, signal)
             _estimate(cuts, guess, signal)
@@ -151,37 +149,51 @@ def _signature(cuts: Cuts, cut: int) -> int:
 
 @kernel
 def _gather(lister: Lister, cuts: Cuts, guess: Estimates, own: int) -> None:
-    """Make a candidate of each small enough union, other than the neuron's own fan-ins."""
-    a, b = cuts.leaf[cuts.start[own]], cuts.leaf[cuts.start[own + 1] - 1]
-    low, high = cuts.first[b], cuts.first[b + 1]
-    for right in range(low, high):
-        lister.parent_signature[right - low] = _signature(cuts, right)
-    lister.count = lister.tried = 0
-    for left in range(cuts.first[a], cuts.first[a + 1]):
-        bits = _signature(cuts, left)
-        for right in range(low, high):
-            signature = bits | lister.parent_signature[right - low]
-            if (
-                bit_count(signature) <= lister.max_leaves
-                and (a != b or left == right)
-                and (left != cuts.first[a] or right != low)
-                and min(cuts.recipe[left], cuts.recipe[right]) != _NO_TABLE
-                and _merge(lister, cuts.start, cuts.leaf, left, right)
-            ):
-                new = lister.count
-                lister.parent[new, 0], lister.parent[new, 1] = left, right
-                lister.signature[new], lister.recipe[new], lister.area[new] = signature, _UNTRIED, 1
-                _rank(lister, guess.arrival, guess.flow, new)
-                lister.count += 1
+    """Make the candidates: extend the empty union by a cut of each fan-in in turn."""
+    fanins = cuts.leaf[cuts.start[own] : cuts.start[own + 1]]
+    lister.size[0] = lister.signature[0] = lister.oldest = lister.tried = 0
+    lister.count = 1
+    for done, fanin in enumerate(fanins):
+        low, high, left = lister.oldest, lister.count, len(fanins) - done - 1
+        lister.oldest = high
+        most, room = lister.max_leaves - max(0, left - 1), high + (_BEAM if left else _BEAM * MAX_CUTS)
+        for cut in range(cuts.first[fanin], cuts.first[fanin + 1]):
+            if cuts.recipe[cut] != _NO_TABLE:
+                _extend(lister, cuts, cut, low, high, most, room)
+    for candidate in range(lister.oldest, lister.count):
+        lister.recipe[candidate], lister.area[candidate] = _UNTRIED, 1
+        _rank(lister, guess.arrival, guess.flow, candidate)
+    if lister.oldest < lister.count and _is_own(lister, lister.oldest, fanins):
+        lister.oldest += 1
 
 
 @kernel
-def _merge(lister: Lister, start: Integers, leaf: NDArray[np.int32], left: int, right: int) -> bool:
-    i, j, i_end, j_end, size = start[left], start[right], start[left + 1], start[right + 1], 0
-    while i < i_end or j < j_end:
-        if size == lister.max_leaves:
+def _is_own(lister: Lister, candidate: int, fanins: NDArray[np.int32]) -> bool:
+    same = lister.size[candidate] == len(fanins)
+    for i in range(len(fanins)):
+        same = same and lister.leaf[candidate, i] == fanins[i]
+    return bool(same)
+
+
+@kernel
+def _extend(lister: Lister, cuts: Cuts, cut: int, low: int, high: int, most: int, room: int) -> None:
+    """Add the unions of a cut with the earlier ones from `low` to `high` that have at most `most` leaves."""
+    bits, leaves = _signature(cuts, cut), cuts.leaf[cuts.start[cut] : cuts.start[cut + 1]]
+    for old in range(low, high):
+        new, signature = lister.count, bits | lister.signature[old]
+        if new < room and bit_count(signature) <= most and _merge(lister, old, leaves, most):
+            lister.parent[new], lister.part[new], lister.signature[new] = old, cut, signature
+            lister.count += 1
+
+
+@kernel
+def _merge(lister: Lister, old: int, leaves: NDArray[np.int32], most: int) -> bool:
+    i = j = size = 0
+    while i < lister.size[old] or j < len(leaves):
+        if size >= most:
             return False
-        a, b = int(leaf[i]) if i < i_end else 1 << 40, int(leaf[j]) if j < j_end else 1 << 40
+        a = lister.leaf[old, i] if i < lister.size[old] else 1 << 40
+        b = int(leaves[j]) if j < len(leaves) else 1 << 40
         lister.leaf[lister.count, size], lister.lag[lister.count, size] = min(a, b), 1
         i, j, size = i + (a <= b), j + (b <= a), size + 1
     lister.size[lister.count] = size
@@ -206,7 +218,7 @@ def _select(lister: Lister, fitter: Fitter, cuts: Cuts, guess: Estimates, signal
         kept = 0
         while kept < lister.keep[order]:
             best, least = 0, _NEVER
-            for candidate in range(lister.count):
+            for candidate in range(lister.oldest, lister.count):
                 if lister.rank[order, candidate] < least:
                     best, least = candidate, lister.rank[order, candidate]
             if least == _NEVER:
@@ -240,13 +252,7 @@ def _is_needless(lister: Lister, candidate: int) -> bool:
 @kernel
 def _try(lister: Lister, fitter: Fitter, cuts: Cuts, guess: Estimates, own: int, candidate: int) -> None:
     """Find a candidate's function, its match and its true ranks."""
-    gate, size, matcher = read(cuts.table, own), lister.size[candidate], lister.matcher
-    a, b = _stretched(lister, cuts, candidate, 0), _stretched(lister, cuts, candidate, 1)
-    f = choice(
-        b,
-        choice(a, constant(value_at(gate, 3)), constant(value_at(gate, 2))),
-        choice(a, constant(value_at(gate, 1)), constant(value_at(gate, 0))),
-    )
+    size, matcher, f = lister.size[candidate], lister.matcher, _function(lister, cuts, own, candidate)
     for i in range(size):
         matcher.arrival[i] = guess.arrival[lister.leaf[candidate, i]]
     find_match(matcher, fitter, f, size, lister.use_groups != 0)
@@ -260,9 +266,23 @@ def _try(lister: Lister, fitter: Fitter, cuts: Cuts, guess: Estimates, own: int,
 
 
 @kernel
-def _stretched(lister: Lister, cuts: Cuts, candidate: int, side: int) -> Table:
-    """A parent's function, over the candidate's leaves."""
-    cut, new = lister.parent[candidate, side], lister.size[candidate] - 1
+def _function(lister: Lister, cuts: Cuts, own: int, candidate: int) -> Table:
+    """The neuron's own function of its fan-ins' functions: a tree of choices, the last fan-in's first."""
+    count, gate, union = cuts.start[own + 1] - cuts.start[own], read(cuts.table, own), candidate
+    for row in range(1 << count):
+        store(lister.branch, row, constant(value_at(gate, row)))
+    for fanin in range(count - 1, -1, -1):
+        f, half = _stretched(lister, cuts, candidate, lister.part[union]), 1 << fanin
+        for row in range(half):
+            store(lister.branch, row, choice(f, read(lister.branch, half + row), read(lister.branch, row)))
+        union = lister.parent[union]
+    return read(lister.branch, 0)
+
+
+@kernel
+def _stretched(lister: Lister, cuts: Cuts, candidate: int, cut: int) -> Table:
+    """A cut's function, over the candidate's leaves."""
+    new = lister.size[candidate] - 1
     f, start = read(cuts.table, cut), cuts.start[cut]
     for old in range(cuts.start[cut + 1] - start - 1, -1, -1):
         while lister.leaf[candidate, new] != cuts.leaf[start + old]:
