@@ -16,13 +16,13 @@ from threshlogic.synthesis.draft import Draft
 from threshlogic.synthesis.engine.moves import LOWER, REMOVE, SLIM
 from threshlogic.synthesis.mapping.collapsing import absorbed, collapsed
 from threshlogic.synthesis.mapping.cover import EARLIEST, EXACT, FLOW, ROOMY
-from threshlogic.synthesis.mapping.mapper import Breadth, Mapping
+from threshlogic.synthesis.mapping.mapper import SMALL, Breadth, Mapping
 from threshlogic.synthesis.mapping.tables import VARIABLES
 from threshlogic.synthesis.mapping.unfolding import unfolded
 from threshlogic.synthesis.sweeps import Sweep, swept
 
 _BREADTH = Breadth(by_arrival=6, by_flow=5, by_size=1, use_groups=True)
-_ATTEMPTS = 3  # at a target, with the engine's don't-cares in between
+_ATTEMPTS = 3
 _PATIENCE = {"fast": 2, "normal": 3, "high": 10}  # rounds with no gain, where there is no target
 _TARGET_PATIENCE = 24
 _TARGET_WORK = 200_000  # rounds with no gain end sooner once they have mapped this many gates
@@ -46,7 +46,7 @@ def shallower(draft: Draft, target: int | None, rng: np.random.Generator) -> Dra
 def _results(draft: Draft, target: int | None, rng: np.random.Generator) -> Iterator[Draft]:
     """Drafts that may meet the target, from the cheapest methods on."""
     is_wide = (draft.job.limits.max_fanin or VARIABLES + 1) > VARIABLES
-    for attempt in range(_ATTEMPTS if target or draft.job.effort == "high" else 1):
+    for attempt in range(_attempts(draft, target)):
         mapping = Mapping(draft, _BREADTH)
         if is_wide and target:
             yield _widened(_recovered(mapping, target), target)
@@ -59,6 +59,11 @@ def _results(draft: Draft, target: int | None, rng: np.random.Generator) -> Iter
         yield (result := collapsed(result, target or min(2, result.depth - 1), most))
         draft = swept(result, Sweep((REMOVE, SLIM, LOWER, REMOVE), target or result.depth), rng)
         yield draft
+
+
+def _attempts(draft: Draft, target: int | None) -> int:
+    """Between attempts the engine uses don't-cares, which mapping cannot see."""
+    return _ATTEMPTS if draft.job.effort == "high" or (target and draft.flat.neuron_count > SMALL) else 1
 
 
 def _recovered(mapping: Mapping, target: int | None) -> Draft:

@@ -32,12 +32,16 @@ class Breadth(NamedTuple):
     use_groups: bool
 
 
-FOR_AREA = Breadth(2, 6, 4, True)
+SMALL = 80
+"""Up to this many neurons, a draft may well be worked on uncompiled, so it gets less effort."""
+_QUICK, _THOROUGH = Breadth(0, 5, 3, False), Breadth(3, 7, 2, True)
 
 
 def mapped(draft: Draft) -> Draft:
     """With cones replaced by single neurons within the limits on fan-in and weight. Depth may change."""
-    mapping = Mapping(draft, FOR_AREA)
+    effort = draft.job.effort
+    is_quick = effort == "fast" or (effort == "normal" and draft.flat.neuron_count <= SMALL)
+    mapping = Mapping(draft, _QUICK if is_quick else _THOROUGH)
     mapping.choose(ANY_TIME, (FLOW, FLOW, EXACT, EXACT))
     return mapping.applied()
 
