@@ -29,7 +29,7 @@ LIMITS = [
 def legal(network, fanin, weight):
     limits = Limits(fanin, weight)
     result = legalised(Draft.of(network, Job(limits, use_numba=False))).network
-    assert not limits.violations(result)
+    assert not limits.violations(result.metrics)
     return result
 
 

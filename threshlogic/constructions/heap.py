@@ -50,9 +50,9 @@ class Heap:
             column = self.columns[place]
             if len(column) > 1:
                 if not (span := self._best_span(place)):
-                    self.compress(place, self._next_size(place, 1))
+                    self._compress(place, self._next_size(place, 1))
                     continue
-                bits += self.finish(place, span)
+                bits += self._finish(place, span)
             elif column and self.constant >> place & 1:  # x + 1 = 2x + not x
                 bits.append(column[0][1] ^ 1)
                 self._put(place + 1, column[0][1])
@@ -60,11 +60,27 @@ class Heap:
                 bits.append(column[0][1] if column else self.constant >> place & 1)
         return bits
 
-    def compress(self, place: int, size: int) -> None:
+    def two_rows(self) -> list[list[int]]:
+        """The literals that are left in each column, two at most, after counters with no long chain.
+
+        A column's last counter is a full adder, so that only one late bit passes to the next.
+        """
+        rows = []
+        for place in range(self.width):
+            column = self.columns[place]
+            if self.constant >> place & 1:
+                self._put(place, 1)
+            while (excess := len(column) - 2) > 0:
+                size = (excess - 3) % (self.thrifty - 1) + 2 if excess > 2 else excess + 1
+                self._compress(place, size)
+            rows.append([literal for _, literal in column])
+        return rows
+
+    def _compress(self, place: int, size: int) -> None:
         """Count the earliest bits of a column."""
         self._count(place, [size], 0, 0)
 
-    def finish(self, place: int, span: int) -> list[int]:
+    def _finish(self, place: int, span: int) -> list[int]:
         """The sum's bits in some columns, from one counter."""
         sizes = [len(self.columns[place + up]) for up in range(span)]
         return self._count(place, sizes, self.constant >> place & (1 << span) - 1, span)

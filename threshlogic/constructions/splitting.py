@@ -9,7 +9,8 @@ from heapq import heapify, heappop, heappush
 from itertools import groupby
 
 from threshlogic.constructions.circuit import Circuit
-from threshlogic.constructions.heap import Heap, signed_digits
+from threshlogic.constructions.heap import signed_digits
+from threshlogic.constructions.lookahead import summed
 from threshlogic.evidence.steps.cones import Gate, normal, peeled
 from threshlogic.evidence.steps.sums import Identity
 from threshlogic.network.gates import AND, OR
@@ -60,13 +61,12 @@ def by_cases(circuit: Circuit, gate: Gate, limits: Limits) -> int:
     return known(gate)
 
 
-def by_counting(circuit: Circuit, gate: Gate, limits: Limits) -> tuple[int, int]:
+def by_counting(circuit: Circuit, gate: Gate, limits: Limits, due: int | None = None) -> tuple[int, int]:
     """A gate in normal form as the top bit of a sum: its literal in one counter, and in small ones."""
     literals, weights, need = gate
     top = (max(need, sum(weights) - need + 1) - 1).bit_length()
     whole = circuit.counter(literals, weights, (1 << top) - need)
-    heap = Heap(circuit, limits, top + 1, (top,))
-    heap.add([(1, (1 << top) - need)])
+    addends, counters = [(1, (1 << top) - need)], [(whole[0] >> 1, -1)]
     multiples: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
     for literal, weight in zip(literals, weights):
         power = weight & -weight
@@ -74,11 +74,10 @@ def by_counting(circuit: Circuit, gate: Gate, limits: Limits) -> tuple[int, int]
     for odd, terms in multiples.items():
         width = sum(power for _, power in terms).bit_length()
         if len(terms) >= max(_WORTH_COUNTING, width + 2) and len(signed_digits(odd)) > 1:
-            part = Heap(circuit, limits, top + 1, range(top + 1))
-            part.add(terms)
-            terms = [(literal, 1 << place) for place, literal in enumerate(part.total())]
-            heap.counters += [(signal, odd * weight) for signal, weight in part.counters]
-        heap.add((literal, odd * power) for literal, power in terms)
-    bits = heap.total()
-    circuit.identities.append(Identity([(whole[0] >> 1, -1), *heap.counters], list(whole), bits))
+            bits, cited = summed(circuit, limits, terms, top + 1, range(top + 1))
+            terms = [(literal, 1 << place) for place, literal in enumerate(bits)]
+            counters += [(signal, odd * weight) for signal, weight in cited]
+        addends += [(literal, odd * power) for literal, power in terms]
+    bits, cited = summed(circuit, limits, addends, top + 1, (top,), due)
+    circuit.identities.append(Identity(counters + cited, list(whole), bits))
     return whole[top], bits[top]

@@ -22,7 +22,7 @@ from threshlogic.network.limits import Limits
 from threshlogic.network.network import Network
 from threshlogic.network.neuron import FIRST_INPUT, Neuron
 from threshlogic.network.specification import Specification
-from threshlogic.synthesis.draft import Draft
+from threshlogic.synthesis.draft import Draft, Job
 
 _NARROW = 12  # the most inputs for which cases and least weights are tried
 _ALWAYS_CASES = 4
@@ -35,9 +35,16 @@ def legalised(draft: Draft) -> Draft:
     while signals := _illegal(draft.flat, limits):
         circuit = Circuit(draft.flat, draft.levels[0].tolist())
         for signal in signals:
-            _replace(circuit, signal, limits)
+            _replace(circuit, signal, limits, due_level(draft.job, int(draft.levels[1][signal])))
         draft = draft.after(circuit.stage())
     return draft
+
+
+def due_level(job: Job, levels_after: int) -> int | None:
+    """The level by which a signal is wanted, or None if depth does not matter."""
+    if job.objective == "depth":
+        return 0
+    return job.limits.max_depth and job.limits.max_depth - levels_after
 
 
 def _illegal(flat: Flat, limits: Limits) -> list[int]:
@@ -52,7 +59,7 @@ def _illegal(flat: Flat, limits: Limits) -> list[int]:
     return [int(signal) for signal in np.flatnonzero(illegal)]
 
 
-def _replace(circuit: Circuit, signal: int, limits: Limits) -> None:
+def _replace(circuit: Circuit, signal: int, limits: Limits, due: int | None) -> None:
     old = circuit.gate(signal)
     assert old is not None
     gate = normal(old)
@@ -68,7 +75,7 @@ def _replace(circuit: Circuit, signal: int, limits: Limits) -> None:
         new = by_cases(circuit, gate, limits)
         circuit.cones.append(Cone(2 * signal, new, leaves))
     else:
-        whole, new = by_counting(circuit, gate, limits)
+        whole, new = by_counting(circuit, gate, limits, due)
         circuit.cones.append(Cone(2 * signal, whole, leaves if len(leaves) <= _NARROW else ()))
     circuit.levels[signal] = circuit.level(new)
 

@@ -6,7 +6,7 @@ of arithmetic: carries and wide gates have small ones however many leaves they h
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from math import gcd
 from typing import NamedTuple
@@ -82,19 +82,24 @@ class Diagrams:
         self._neurons: dict[tuple[object, ...], int] = {}
         self._operations = [partial(self._apply, operation) for operation in (AND, OR, XOR)]
 
-    def equal(self, left: int, right: int, leaves: Sequence[int], most_steps: int = _BOTTOM) -> bool:
+    def equal(self, left: int, right: int, leaves: Sequence[int], aliases: Mapping[int, int]) -> bool:
         """Whether two literals agree on all values of the leaves, which are signals in the diagrams' order.
 
-        False also where the leaves are no cut, or the steps run out.
+        A signal with an alias is read as that literal. False also where the leaves are no cut.
         """
         known = {leaf: self._node(place, 0, 1) for place, leaf in enumerate(leaves)} | {0: 0, 1: 1}
-        stack, limit = [left >> 1, right >> 1], len(self._applied) + most_steps
+        stack, opened = [left >> 1, right >> 1], set()
         while stack:
-            if stack[-1] in known:
+            if (signal := stack[-1]) in known:
                 stack.pop()
-            elif (gate := self._gate_of(stack[-1])) is None or len(self._applied) > limit:
+                continue
+            gate = Gate((aliases[signal],), (1,), 1) if signal in aliases else self._gate_of(signal)
+            if gate is None:
                 return False
-            elif missing := [literal >> 1 for literal in gate.literals if literal >> 1 not in known]:
+            if missing := [literal >> 1 for literal in gate.literals if literal >> 1 not in known]:
+                if signal in opened:
+                    return False
+                opened.add(signal)
                 stack += missing
             else:
                 operands = tuple([2 * known[literal >> 1] + (literal & 1) for literal in gate.literals])

@@ -8,7 +8,8 @@ Every claim is about the old network with the blocks added, which has one value 
 
 - A *cone* says that a signal equals a literal as a function of some leaves or, with no leaves,
   that their neurons have the same normal form.
-- An *identity* adds up multiples of counters' equations. If what is left says that two rows of k
+- An *identity* adds up multiples of counters' equations, and *relations*, which are sums that vanish
+  once some neurons are written as polynomials. If what is left says that two rows of k
   literals spell the same number modulo 2^k, they are equal bit by bit.
 
 Those values still meet every definition after the replacements. The result has no loop, so it has
@@ -24,6 +25,7 @@ from typing import NamedTuple
 from threshlogic.errors import ProofError
 from threshlogic.evidence.steps.cones import Diagrams, Gate, linear, normal
 from threshlogic.evidence.steps.flat import Flat
+from threshlogic.evidence.steps.polynomials import WIDEST, Polynomial, add_term, substitute
 from threshlogic.network.builder import Builder
 from threshlogic.network.neuron import FIRST_INPUT
 
@@ -39,12 +41,19 @@ class Cone(NamedTuple):
     old: int  # a literal of the signal to replace
     new: int
     leaves: Sequence[int]
+    through: Sequence[int] = ()  # signals that count as what earlier cones replaced them by
+
+
+class Relation(NamedTuple):
+    terms: Sequence[tuple[int, int]]  # weighted literals that add up to zero, modulo the identity's 2^k
+    expansions: Sequence[int]  # the signals to replace by their polynomials, in turn, to see that
 
 
 class Identity(NamedTuple):
     counters: Sequence[tuple[int, int]]  # the signal of each one's low bit, and its multiplier
     old: Sequence[int]  # literals, low bit first; those that are not constants get replaced
     new: Sequence[int]
+    relations: Sequence[Relation] = ()  # these are subtracted
 
 
 class Extended:
@@ -106,17 +115,20 @@ class SumStage:
             net.add(Block(tuple(literals), tuple(weights), constant, width))
         diagrams = Diagrams(net.gate)
         same: dict[int, int] = {}
-        for old, new, leaves in self.cones:
+        for old, new, leaves, through in self.cones:
+            aliases = {signal: same[signal] for signal in through if signal in same}
             if not net.has((old, new)) or not (
-                diagrams.equal(old, new, leaves) if leaves else _form(net, old) == _form(net, new)
+                diagrams.equal(old, new, leaves, aliases) if leaves else _form(net, old) == _form(net, new)
             ):
                 raise ProofError("a stage replaces a signal by one with another function")
-            same.setdefault(old >> 1, new ^ old & 1)
-        replaced = dict(same)
-        for counters, olds, news in self.identities:
-            _check_identity(net, same, Identity(counters, olds, news))
-            replaced.update((old >> 1, new ^ old & 1) for old, new in zip(olds, news))
-        return _substituted(net, replaced, flat.sinks.tolist())
+            same[old >> 1] = new ^ old & 1
+        for identity in map(Identity._make, self.identities):
+            _check_identity(net, same, identity)
+            for old, new in zip(identity.old, identity.new):
+                old, new = _resolved(same, old), _resolved(same, new)
+                if old >> 1 >= net.first and old >> 1 != new >> 1:
+                    same[old >> 1] = new ^ old & 1
+        return _substituted(net, same, flat.sinks.tolist())
 
 
 def _form(net: Extended, literal: int) -> Gate:
@@ -125,7 +137,8 @@ def _form(net: Extended, literal: int) -> Gate:
 
 
 def _check_identity(net: Extended, same: dict[int, int], identity: Identity) -> None:
-    counters, old, new = identity
+    counters, old, new, relations = identity
+    modulus = 1 << len(old)
     if len(old) != len(new) or not net.has((*old, *new)):
         raise ProofError("a stage compares signals that do not exist")
 
@@ -133,14 +146,38 @@ def _check_identity(net: Extended, same: dict[int, int], identity: Identity) -> 
         for signal, multiplier in counters:
             for literal, weight in net.equation(signal):
                 yield literal, weight * multiplier
+        for relation in relations:
+            _check_relation(net, Relation(*relation), modulus)
+            yield from ((literal, -weight) for literal, weight in relation[0])
         for place, (before, after) in enumerate(zip(old, new)):
             yield before, -1 << place
             yield after, 1 << place
 
-    sums = linear((same.get(literal >> 1, literal & ~1) ^ literal & 1, weight) for literal, weight in terms())
-    modulus = 1 << len(old)
+    sums = linear((_resolved(same, literal), weight) for literal, weight in terms())
     if any(weight % modulus for weight in sums.values()):
         raise ProofError("a stage's counters do not add up to its identity")
+
+
+def _resolved(same: dict[int, int], literal: int) -> int:
+    """The literal that stands for this one after the replacements so far."""
+    for _ in range(len(same)):
+        if (new := same.get(literal >> 1)) is None or new >> 1 == literal >> 1:
+            break
+        literal = new ^ literal & 1
+    return literal
+
+
+def _check_relation(net: Extended, relation: Relation, modulus: int) -> None:
+    polynomial: Polynomial = {}
+    for signal, weight in linear(relation.terms).items():
+        add_term(polynomial, frozenset([signal] if signal else []), weight, modulus)
+    for signal in relation.expansions:
+        gate = net.gate(signal) if net.has([2 * signal]) else None
+        if gate is None or len(gate.literals) > WIDEST:
+            raise ProofError("a stage expands a signal that is no narrow neuron")
+        substitute(polynomial, signal, gate, modulus)
+    if polynomial:
+        raise ProofError("a stage cites a relation that does not hold")
 
 
 def _substituted(net: Extended, replaced: dict[int, int], sinks: Sequence[int]) -> Flat:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
 from threshlogic.constructions.circuit import Circuit
+from threshlogic.evidence.steps.cones import normal
 from threshlogic.synthesis.sums.cuts import Cuts
 
 UNUSED = 0
@@ -25,6 +27,7 @@ MAJORITIES = {_table(flips, (2, 3)): (flips, 0) for flips in product((0, 1), rep
 ANDS = {
     _table(flips, (2,)) ^ 255 * flip: (flips, flip) for flips in product((0, 1), repeat=2) for flip in (0, 1)
 }
+_XOR = _table((0, 0), (1,))
 CARRIES = MAJORITIES | ANDS
 
 
@@ -35,6 +38,7 @@ class Cell:
     inputs: tuple[int, ...]
     sum: int
     carry: int
+    cuts: tuple[Sequence[int], ...]  # the signals over which that shows, for the sum and the carry
 
     @property
     def outputs(self) -> list[int]:
@@ -53,30 +57,41 @@ class Cover:
 
 
 Shape = tuple[tuple[int, ...], int]  # leaves and table
+Roots = defaultdict[tuple[int, ...], list[tuple[int, int]]]  # for some leaves, each neuron and its table
 
 
 def find_cover(circuit: Circuit, cuts: Cuts, sinks: list[int]) -> Cover:
     sums, carries = _shapes(cuts)
+    ands: defaultdict[tuple[int, ...], list[int]] = defaultdict(list)
+    for signal, (leaves, _) in carries.items():
+        ands[leaves].append(signal)
     uses, gates = [0] * circuit.old_count, {}
     for sink in sinks:
         uses[sink] += 1
-    found: defaultdict[tuple[int, ...], list[tuple[int, int]]] = defaultdict(list)
+    found: Roots = defaultdict(list)
     for signal in reversed(range(circuit.first, circuit.old_count)):
         if not uses[signal]:
             continue
-        if shape := sums.get(signal) or carries.get(signal):
+        shape, carry = sums.get(signal), carries.get(signal)
+        # A carry may be the XOR of two that exclude each other. It is a sum only if their AND is read.
+        if not shape or (
+            carry and len(carry[0]) > len(shape[0]) and not any(uses[x] for x in ands[shape[0]])
+        ):
+            shape = carry
+        if shape:
             found[shape[0]].append((signal, shape[1]))
-            reads = list(shape[0])
         else:
-            reads = gates[signal] = circuit.fanins(signal)
-        for read in reads:
+            gates[signal] = circuit.fanins(signal)
+        for read in shape[0] if shape else gates[signal]:
             uses[read] += 1
+    wider = _share_halves(found, uses)
     cells = []
     for leaves, roots in found.items():
-        made = _cells(leaves, roots, uses)
+        made = _cells(leaves, roots, wider)
         for leaf in leaves:
             uses[leaf] += len(made) - len(roots)
         cells += made
+    cells += _first_carries(circuit, cells, gates, uses)
     cells.sort(key=lambda cell: min(cell.outputs))
     return Cover(cells, gates, uses)
 
@@ -84,7 +99,7 @@ def find_cover(circuit: Circuit, cuts: Cuts, sinks: list[int]) -> Cover:
 def _shapes(cuts: Cuts) -> tuple[dict[int, Shape], dict[int, Shape]]:
     """The cut by which each neuron is best seen as a sum, or as a carry."""
     is_sum, is_majority = np.isin(cuts.table, list(SUMS)), np.isin(cuts.table, list(MAJORITIES))
-    is_half = is_sum & np.isin(cuts.table, [_table((0, 0), (1,)), _table((0, 0), (0, 2))])
+    is_half = np.isin(cuts.table, [_XOR, _XOR ^ 255])
     is_carry = is_majority | np.isin(cuts.table, list(ANDS))
 
     def shapes(*worst_first: np.ndarray) -> dict[int, Shape]:
@@ -98,13 +113,55 @@ def _shapes(cuts: Cuts) -> tuple[dict[int, Shape], dict[int, Shape]]:
     )
 
 
-def _cells(leaves: tuple[int, ...], roots: list[tuple[int, int]], uses: list[int]) -> list[Cell]:
+def _share_halves(found: Roots, uses: list[int]) -> dict[int, tuple[int, ...]]:
+    """Let each sum of three with no carry read an earlier sum of two of them. Returns their old leaves."""
+    wider = {}
+    for leaves, roots in list(found.items()):
+        root, table = roots[0]
+        for third in leaves if len(leaves) == 3 and len(roots) == 1 and table in SUMS else ():
+            pair = tuple([leaf for leaf in leaves if leaf != third])
+            half, half_table = next((x for x in found.get(pair, ()) if x[1] in SUMS), (root, 0))
+            if third != half < root and half not in wider:
+                found[min(half, third), max(half, third)].append(
+                    (root, _XOR ^ 255 * (SUMS[table] ^ SUMS[half_table]))
+                )
+                del found[leaves]
+                wider[root] = leaves
+                uses[half] += 1
+                for leaf in pair:
+                    uses[leaf] -= 1
+                break
+    return wider
+
+
+def _first_carries(
+    circuit: Circuit, cells: list[Cell], gates: dict[int, list[int]], uses: list[int]
+) -> list[Cell]:
+    """Turn the ANDs and ORs at which chains of carries start into cells."""
+    made = []
+    for leaf in [leaf for cell in cells if not cell.sum for leaf in cell.leaves]:
+        gate = circuit.gate(leaf) if leaf in gates and uses[leaf] == 1 else None
+        if gate and (gate := normal(gate)).weights == (1, 1) and len(gates[leaf]) == 2:
+            flip = int(gate.threshold == 1)
+            made.append(
+                Cell(
+                    tuple([x ^ flip for x in gate.literals]), UNUSED, 2 * leaf + flip, (gates.pop(leaf),) * 2
+                )
+            )
+    return made
+
+
+def _cells(
+    leaves: tuple[int, ...], roots: list[tuple[int, int]], wider: dict[int, tuple[int, ...]]
+) -> list[Cell]:
     """Pair off the sums and carries of the same leaves."""
-    sums = [2 * signal + SUMS[table] for signal, table in roots if table in SUMS]
+    sums = [(2 * signal + SUMS[table], wider.get(signal, leaves)) for signal, table in roots if table in SUMS]
     cells = []
     for signal, table in roots:
         if table in CARRIES:
             flips, flip = CARRIES[table]
             inputs = tuple([2 * leaf + x for leaf, x in zip(leaves, flips)])
-            cells.append(Cell(inputs, sums.pop() ^ sum(flips) & 1 if sums else UNUSED, 2 * signal + flip))
-    return cells + [Cell(tuple([2 * leaf for leaf in leaves]), literal, UNUSED) for literal in sums]
+            literal, cut = sums.pop() if sums else (UNUSED, leaves)
+            cells.append(Cell(inputs, literal and literal ^ sum(flips) & 1, 2 * signal + flip, (cut, leaves)))
+    inputs = tuple([2 * leaf for leaf in leaves])
+    return cells + [Cell(inputs, literal, UNUSED, (cut, leaves)) for literal, cut in sums]

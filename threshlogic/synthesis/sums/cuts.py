@@ -37,8 +37,8 @@ class Cuts(NamedTuple):
 
 
 def small_cuts(draft: Draft) -> Cuts:
-    """The cuts, by rising root, but for those that ignore a third leaf. Signals from two million on have none."""
-    signals = min(draft.flat.signal_count, _MASK)
+    """The cuts, by rising root, but for those that ignore a third leaf."""
+    signals = min(draft.flat.signal_count, _MASK)  # later ones cannot be packed, and get no cuts
     keys, tables = np.zeros((2, signals, _KEPT + 1), np.int64)
     values, scratch = np.full(signals, _UNKNOWN), np.zeros((2, _PARTIAL + 1), np.int64)
     draft.job.kernel(enumerate_cuts)(draft.flat.arrays, draft.flat.first, keys, tables, values, scratch)

@@ -2,58 +2,156 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
+
 from threshlogic.constructions.circuit import Circuit
-from threshlogic.constructions.heap import Heap
-from threshlogic.evidence.steps.sums import Cone, Identity
+from threshlogic.constructions.lookahead import summed
+from threshlogic.evidence.steps.sums import Cone, Identity, Relation
 from threshlogic.network.limits import Limits
 from threshlogic.synthesis.draft import Draft
-from threshlogic.synthesis.legalise import legalised
-from threshlogic.synthesis.sums.cells import Cell, find_cover
+from threshlogic.synthesis.legalise import due_level, legalised
+from threshlogic.synthesis.sums.cells import Cell, Cover, find_cover
+from threshlogic.synthesis.sums.comparisons import MOST_BITS, Count, fold_comparisons, whole_counter
 from threshlogic.synthesis.sums.cuts import small_cuts
+from threshlogic.synthesis.sums.deepening import Deepening, Liveness, Terms
+from threshlogic.synthesis.sums.restoring import add_selections
+from threshlogic.synthesis.sums.ripples import add_ripples
+from threshlogic.synthesis.sums.sharing import shared
 from threshlogic.synthesis.sums.trees import Tree, in_order
+from threshlogic.synthesis.sums.words import broken_words
+
+_NARROW = Limits(4, 2)  # full adders have the fewest wires and the least weights
+_GATES_PER_LEVEL = 3  # roughly how much shallower plain gates become
+_LARGE = 4  # a tree of so many cells is followed through disguised adders, and into comparisons
+
+
+@dataclass
+class Sum:
+    """Weighted literals that add up to some old bits, modulo 2^width, and why they do."""
+
+    terms: Terms
+    old: list[int]  # literals, low bit first
+    wanted: dict[int, int]  # by place, the signals among them that the network reads
+    counters: list[tuple[int, int]] = field(default_factory=list)
+    relations: list[Relation] = field(default_factory=list)
+    whole: range | None = None  # one counter for all of it, where that is small and never wraps
 
 
 def rebuilt(draft: Draft) -> list[Draft]:
     """Starting points with better arithmetic, within the limits on fan-in and weight. There may be none."""
-    circuit = Circuit(draft.flat)
-    cover = find_cover(circuit, small_cuts(draft), draft.flat.sinks.tolist())
+    draft, circuit, cover = _uncovered(draft)
+    sinks = draft.flat.sinks.tolist()
     if not cover.cells:
         return []
-    for part in in_order(cover, circuit.first):
-        if isinstance(part, Tree):
-            _rebuild(circuit, part, draft.job.limits)
-        else:
+    parts = list(in_order(cover, circuit.first))
+    sums = {part: _sum_of(circuit, part) for part in parts if isinstance(part, Tree)}
+    words: list[Sum] = []
+    chosen = {tree: total for tree, total in sums.items() if len(tree.cells) > 1}
+    if large := [tree for tree in reversed(sums) if len(tree.cells) >= _LARGE]:
+        live = Liveness(circuit, cover, sinks)
+        words = [total for word in broken_words(large, sinks) if (total := _word_sum(circuit, live, word))]
+        for tree in large:
+            _deepen(circuit, live, sums[tree])
+        chosen = {tree: x for tree, x in chosen.items() if any(live.references[s] for s in tree.outputs)}
+        busy = {signal for signal in range(circuit.first, circuit.old_count) if live.is_busy(signal)}
+        counts = [count for tree in large if tree in chosen and (count := _as_count(circuit, sums[tree]))]
+    for part in parts:
+        if isinstance(part, int):
             circuit.levels[part] = 1 + max([circuit.levels[x] for x in cover.gates[part]], default=0)
+        elif part in chosen:
+            _build(circuit, chosen[part], draft)
+        else:
+            for cell, _, _ in reversed(part.cells):
+                for up, signal in enumerate(reversed(cell.outputs), 1):
+                    circuit.levels[signal] = up + max(map(circuit.level, cell.inputs))
+    for total in words:
+        _build(circuit, total, draft)
+    if large and counts:
+        fold_comparisons(circuit, counts, sorted(busy | {x for x in sinks if x >= circuit.first}), busy)
     return [legalised(draft.after(circuit.stage()))]
 
 
+def _uncovered(draft: Draft) -> tuple[Draft, Circuit, Cover]:
+    """The draft with its adders brought into the open, and its cover by cells."""
+
+    def covered(draft: Draft) -> tuple[Circuit, Cover]:
+        circuit = Circuit(draft.flat)
+        return circuit, find_cover(circuit, small_cuts(draft), draft.flat.sinks.tolist())
+
+    draft = shared(draft)
+    circuit, cover = covered(draft)
+    for add_claims in (add_ripples, add_selections)[: 1 + (due_level(draft.job, 0) is None)]:
+        add_claims(circuit, cover, draft.flat.sinks.tolist())
+        if circuit.cones:
+            draft = draft.after(circuit.stage())
+            circuit, cover = covered(draft)
+    return draft, circuit, cover
+
+
+def _sum_of(circuit: Circuit, tree: Tree) -> Sum:
+    """Put a tree's cells into the form of counters, and add up their equations."""
+    low = min(place for _, place, _ in tree.cells)
+    bits = {cell: _as_counter(circuit, cell) for cell, _, _ in reversed(tree.cells)}
+    terms = [(literal, *weight) for (_, literal), weight in tree.inputs.items()]
+    terms += [(1, *weight) for weight in tree.ones]
+    terms += [(1, place, 0) for place, (_, _, negated) in tree.results.items() if negated]
+    old = [0] * (tree.top - low + 1)
+    for place, (cell, bit, negated) in tree.results.items():
+        old[place - low] = tree.result(place) or bits[cell][bit] ^ negated
+    return Sum(
+        [(literal, (-1) ** negated << place - low) for literal, place, negated in terms],
+        old,
+        {place - low: literal >> 1 for place in tree.results if (literal := tree.result(place))},
+        [(bits[cell][0] >> 1, -((-1) ** negated) << place - low) for cell, place, negated in tree.cells],
+    )
+
+
 def _as_counter(circuit: Circuit, cell: Cell) -> range:
-    bits, leaves = circuit.counter(cell.inputs, (1,) * len(cell.inputs)), cell.leaves
-    for old, new in zip((cell.sum, cell.carry), bits):
-        if old:
-            circuit.cones.append(Cone(old, new, leaves))
-            circuit.levels[old >> 1] = circuit.level(new)
+    bits = circuit.counter(cell.inputs, (1,) * len(cell.inputs))
+    circuit.cones += [Cone(*claim) for claim in zip((cell.sum, cell.carry), bits, cell.cuts) if claim[0]]
     return bits
 
 
-def _rebuild(circuit: Circuit, tree: Tree, limits: Limits) -> None:
-    bits = {cell: _as_counter(circuit, cell) for cell, _, _ in reversed(tree.cells)}
-    if len(bits) == 1:
-        return
-    low = min(place for _, place, _ in tree.cells)
-    results = {place - low: result for place, result in tree.results.items()}
-    olds = {place: x >> 1 for place, (cell, bit, _) in results.items() if (x := (cell.sum, cell.carry)[bit])}
-    heap = Heap(circuit, limits, tree.top - low + 1, olds)
-    heap.add((x, (-1) ** negated << place - low) for (_, x), (place, negated) in tree.inputs.items())
-    heap.add((1, (-1) ** negated << place - low) for place, negated in tree.ones)
-    old = [0] * heap.width
-    for place, (cell, bit, negated) in results.items():
-        old[place] = bits[cell][bit] ^ negated
-        heap.constant += negated << place
-    new = heap.total()
-    counters = [
-        (bits[cell][0] >> 1, -((-1) ** negated) << place - low) for cell, place, negated in tree.cells
-    ]
-    circuit.identities.append(Identity(counters + heap.counters, old, new))
-    for place, signal in olds.items():
+def _deepen(circuit: Circuit, live: Liveness, total: Sum) -> None:
+    outputs = total.wanted.values()
+    if any(live.references[signal] for signal in outputs) and live.cut.isdisjoint(outputs):
+        deepening = Deepening(circuit, live, total.terms, len(total.old))
+        live.replace(outputs, deepening.signals)
+        deepening.run()
+        if deepening.relations:
+            total.terms, total.relations = deepening.terms(), deepening.relations
+
+
+def _word_sum(circuit: Circuit, live: Liveness, word: list[int]) -> Sum | None:
+    """What some bits spell, if it can be followed down until none of them is part of it."""
+    wanted = {place: literal >> 1 for place, literal in enumerate(word) if literal >> 1 >= circuit.first}
+    alone = live.only(wanted.values())
+    deepening = Deepening(
+        circuit, alone, [(x, 1 << place) for place, x in enumerate(word)], len(word), bold=True
+    )
+    deepening.run()
+    if any(alone.references[signal] for signal in wanted.values()):
+        return None
+    live.replace(wanted.values(), deepening.signals)
+    return Sum(deepening.terms(), word, wanted, relations=deepening.relations)
+
+
+def _as_count(circuit: Circuit, total: Sum) -> Count | None:
+    if 1 < len(total.old) <= MOST_BITS and all(total.old):
+        total.whole = whole_counter(circuit, total.terms, len(total.old))
+    return (total.whole and Count(total.old, total.whole)) or None
+
+
+def _build(circuit: Circuit, total: Sum, draft: Draft) -> None:
+    width, old, counters, relations = len(total.old), total.old, total.counters, total.relations
+    if total.whole:
+        new = [*total.whole, *[0] * width][:width]
+        circuit.identities.append(Identity([*counters, (total.whole[0] >> 1, 1)], old, new, relations))
+        old, counters, relations = new, [(total.whole[0] >> 1, -1)], []
+    job = draft.job
+    limits = job.limits if job.objective in ("neurons", "depth") else _NARROW
+    after = int(draft.levels[1][list(total.wanted.values())].min()) // _GATES_PER_LEVEL
+    new, cited = summed(circuit, limits, total.terms, width, total.wanted, due_level(job, after))
+    circuit.identities.append(Identity(counters + cited, old, new, relations))
+    for place, signal in total.wanted.items():
         circuit.levels[signal] = circuit.level(new[place])

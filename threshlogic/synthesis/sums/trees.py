@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from threshlogic.synthesis.sums.cells import Cell, Cover
+from threshlogic.synthesis.sums.cells import UNUSED, Cell, Cover
 
 
 @dataclass(eq=False, slots=True)
@@ -25,7 +25,15 @@ class Tree:
 
     @property
     def outputs(self) -> list[int]:
-        return [x >> 1 for cell, bit, _ in self.results.values() if (x := (cell.sum, cell.carry)[bit])]
+        return [literal >> 1 for place in self.results if (literal := self.result(place))]
+
+    def result(self, place: int) -> int:
+        """The literal of one of the number's bits, or UNUSED."""
+        if place not in self.results:
+            return UNUSED
+        cell, bit, negated = self.results[place]
+        literal = cell.carry if bit else cell.sum
+        return literal and literal ^ negated
 
 
 Reader = tuple[Tree, Cell, int, int, int]  # a tree, and its cell, literal, place and sign that read a signal
@@ -109,7 +117,7 @@ def in_order(cover: Cover, first: int) -> Iterator[Tree | int]:
         stuck, early, late, made = makers[min(makers)], list[Cell](), list[Cell](), set[int]()
         for cell, _, _ in reversed(stuck.cells):
             if all(ready[leaf] or leaf in made for leaf in cell.leaves):
-                made.update(cell.outputs)
+                made.update(signal for signal in cell.outputs if signal not in makers)
                 early.append(cell)
             else:
                 late.append(cell)
