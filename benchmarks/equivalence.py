@@ -45,7 +45,7 @@ def compare(rows, peer):
     if timed:
         ours, theirs = (sum(row[key] for row in timed) for key in ("ours", peer))
         print(
-            f"  {len(timed)} that {peer} answers: {ours:.2f} s for its {theirs:.2f} s, ratio {ours / theirs:.2f}"
+            f"  {peer} answers {len(timed)}: {ours:.2f} s for its {theirs:.2f} s, ratio {ours / theirs:.2f}"
         )
 
 
@@ -75,9 +75,8 @@ def main():
             flush=True,
         )
         rows.append(row | {"right": right, "circuit": pair[0].suffix == ".aig"})
-    print(
-        f"{sum(row['right'] for row in rows)} of {len(rows)} right; the slowest took {max(row['ours'] for row in rows):.2f} s"
-    )
+    slowest = max(row["ours"] for row in rows)
+    print(f"{sum(row['right'] for row in rows)} of {len(rows)} right; the slowest took {slowest:.2f} s")
     for title, circuit in (("Pairs with an AIG:", True), ("Pairs of networks:", False)):
         print(title)
         for peer in ("threABC", "&cec"):

@@ -15,6 +15,7 @@ from threshlogic.cli.status import Status
 
 if TYPE_CHECKING:
     from threshlogic.api.verify import VerifyResult
+    from threshlogic.network.specification import Specification
 
 _STATUS = {"equivalent": Status.YES, "different": Status.NO, "unknown": Status.UNKNOWN}
 _METHODS = {
@@ -74,7 +75,7 @@ def command(context: click.Context, /, sources: tuple[str, ...], as_json: bool, 
     if as_json:
         print_json(_summary(result))
     else:
-        click.echo("\n".join(_lines(result, holds)))
+        click.echo("\n".join(_lines(result, holds, "{0}" if holds else _wording(sides))))
     context.exit(_STATUS[result.verdict])
 
 
@@ -92,7 +93,17 @@ def _summary(result: VerifyResult) -> dict[str, Any]:
     return {key: getattr(result, key) for key in plain} | {"differences": [*map(asdict, result.differences)]}
 
 
-def _lines(result: VerifyResult, holds: bool) -> Iterator[str]:
+def _wording(sides: list[Specification]) -> str:
+    """How to show a difference. A table that faces a network says what is expected."""
+    from threshlogic.network.network import Network
+
+    first, second = (isinstance(side.logic, Network) for side in sides)
+    if first == second:
+        return "A has {0}, B has {1}"
+    return "expected {1}, actual {0}" if first else "expected {0}, actual {1}"
+
+
+def _lines(result: VerifyResult, holds: bool, wording: str) -> Iterator[str]:
     from threshlogic.logic.names import listing
 
     if result.verdict == "unknown":
@@ -105,10 +116,10 @@ def _lines(result: VerifyResult, holds: bool) -> Iterator[str]:
             how = f"checked row by row, {counted(result.compared_rows, 'row')} in all"
         yield f"{'holds' if holds else 'equivalent'}: {how}"
     else:
-        yield from _difference_lines(result, holds)
+        yield from _difference_lines(result, holds, wording)
 
 
-def _difference_lines(result: VerifyResult, holds: bool) -> Iterator[str]:
+def _difference_lines(result: VerifyResult, holds: bool, wording: str) -> Iterator[str]:
     if result.trace:
         where = f"at tick {len(result.trace) - 1} of this run from the initial state"
     elif result.differing_rows is None or result.compared_rows is None:
@@ -119,8 +130,8 @@ def _difference_lines(result: VerifyResult, holds: bool) -> Iterator[str]:
     for row in result.trace[:-1]:
         yield f"  {_values(row)}"
     for difference in result.differences:
-        sides = f"A has {_values(difference.left)}, B has {_values(difference.right)}"
-        yield f"  {_values(difference.inputs)}  ->  {_values(difference.left) if holds else sides}"
+        sides = wording.format(_values(difference.left), _values(difference.right))
+        yield f"  {_values(difference.inputs)}  ->  {sides}"
     if (more := (result.differing_rows or 0) - len(result.differences)) > 0:
         yield f"  … and {more:,} more; --max-rows lists more"
 

@@ -36,6 +36,7 @@ _SOLVER_CONFLICTS = 5000
 _CHEAP_ROWS = 1 << 29  # rows times terms
 _GATE_TERMS = 8000
 _MOST_GATE_TERMS = 200_000
+_GROUPS = 8
 _HINT_ROWS = 256
 _CLIMBS, _CLIMB_STEPS = 2, 400
 
@@ -69,7 +70,7 @@ class _Prover:
         self._rng = np.random.default_rng(0)
 
     def round(self, scale: int) -> bool:
-        """Try each method at a scale of effort. Returns whether goals are left."""
+        """Try each method at a scale of effort. Returns whether another round could help."""
         methods: Sequence[Callable[[int], object]] = (
             self._sweep_wide,
             self._exhaust,
@@ -82,7 +83,8 @@ class _Prover:
             if self.miter.outputs:
                 self._pace.check()
                 method(scale)
-        return bool(self.miter.outputs)
+        too_wide = scale * _GATE_TERMS > _GROWTH * _MOST_GATE_TERMS and any(map(is_wide, self.miter.neurons))
+        return bool(self.miter.outputs) and not too_wide
 
     def _apply(self, stage: Stage, pace: Pace | None = None) -> None:
         self.miter = stage.apply(self.miter, pace or self._pace)
@@ -140,7 +142,7 @@ class _Prover:
         most = min(
             MAX_EXHAUSTIVE_INPUTS, (64 * scale * _CHEAP_ROWS // (self.miter.terms + 1)).bit_length() - 1
         )
-        for goals in _groups(self.miter.supports(), most):
+        for goals in _groups(self.miter.supports(max(most, 0)), scale * _GROUPS):
             self._pace.progress("going through rows", 0)
             self._apply(Exhaustive(goals))
 
@@ -165,11 +167,11 @@ class _Prover:
                 self._apply(Refutation(goals, solver.lemmas()))
 
 
-def _groups(supports: Mapping[str, int], most: int) -> list[list[str]]:
-    """The goals with at most `most` inputs, gathered under those that read all of their inputs."""
-    groups: dict[int, list[str]] = {}
-    for goal, support in sorted(supports.items(), key=lambda entry: -entry[1].bit_count()):
-        if support.bit_count() <= most:
-            wider = next((other for other in groups if support | other == other), support)
+def _groups(supports: Mapping[str, frozenset[int]], most: int) -> list[list[str]]:
+    """Up to `most` groups of goals. The first goal of a group reads all the inputs of the others."""
+    groups: dict[frozenset[int], list[str]] = {}
+    for goal, support in sorted(supports.items(), key=lambda entry: -len(entry[1])):
+        wider = next((other for other in groups if support <= other), support)
+        if wider in groups or len(groups) < most:
             groups.setdefault(wider, []).append(goal)
     return [*groups.values()][::-1]

@@ -47,14 +47,13 @@ from threshlogic.solvers.search import (
 
 # The entries of `_Sweep.tally`: the next signal; the rows of this word that hold counterexamples, or
 # END before it is simulated; the signal whose turn has begun, and the count of conflicts then; the
-# most conflicts for one signal; the first signal that may use them all; and what is allowed for now,
+# most conflicts for one signal; the first signal that may use them; and what is allowed for now,
 # to a signal that has been seen to vary and to one that has not.
 _NEXT, _FILLED, _TURN, _BEGAN, _LIMIT, _SECOND, _ALLOWED, _ALLOWED_STILL = range(8)
 _PAUSE = -2
 _ROWS_PER_COUNTEREXAMPLE = 2
 _RANDOM_WORDS = 24  # for each 5,000 conflicts of the limit
 _QUICK_CONFLICTS = 30
-_FIRST_SIDE_CONFLICTS = 200
 _MOST_UNDECIDED = 4
 _MOST_ALIKE = 512
 _ENDLESS = 1 << 60
@@ -175,14 +174,15 @@ def _find_equal(flat: Flat, s: Search, state: _Sweep, signal: int, work: int) ->
     """An earlier literal that is proved equal, END or _PAUSE. Each gets a quick try before any a long one.
 
     The allowance for long tries shrinks with each failure, since the signals above a failure tend to
-    fail too, and grows again with success. Merges within the first side are welcome but not needed.
+    fail too, and grows again with success. Merges within the first side get only a quick try.
     """
     tally, p = state.tally, state.patterns
     allowance = _ALLOWED_STILL if p.hash[signal] == p.hash[0] else _ALLOWED
-    allowed = min(tally[allowance], tally[_LIMIT] if signal >= tally[_SECOND] else _FIRST_SIDE_CONFLICTS)
+    needed = signal >= tally[_SECOND]
+    allowed = min(tally[allowance], tally[_LIMIT]) if needed else 0
     for long in range(2):
         rank, undecided = _next_candidate(s, p, signal, END), 0
-        while rank != END and undecided < (_MOST_UNDECIDED if signal >= tally[_SECOND] else 1):
+        while rank != END and undecided < (_MOST_UNDECIDED if needed else 1):
             literal = rank & 0xFFFFFFFF
             conflicts = tally[_BEGAN] + allowed if long else s.tally[CONFLICTS] + _QUICK_CONFLICTS
             if conflicts <= s.tally[CONFLICTS] or (literal > 1 and tally[_LIMIT] == 0):
@@ -199,7 +199,7 @@ def _find_equal(flat: Flat, s: Search, state: _Sweep, signal: int, work: int) ->
             rank = _next_candidate(s, p, signal, rank)
         if not long and not undecided:
             return END
-    if undecided and signal >= tally[_SECOND]:
+    if undecided and needed:
         tally[allowance] -= tally[allowance] // 4
     return END
 

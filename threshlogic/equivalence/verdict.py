@@ -194,7 +194,7 @@ def _different(question: Question, trace: Sequence[Row]) -> VerifyResult:
 
 
 def _unknown(
-    outputs: Sequence[str], pace: Pace, reason: str = "the search used up its rounds"
+    outputs: Sequence[str], pace: Pace, reason: str = "the search used up its effort"
 ) -> VerifyResult:
     reason = "the time limit was reached" if pace.deadline.passed else reason
     return VerifyResult(Verdict.UNKNOWN, open_outputs=tuple(outputs), reason=reason)

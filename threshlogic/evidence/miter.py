@@ -89,12 +89,15 @@ class Miter(Parts):
         dropped = set(goals)
         return self.only(name for name in self.outputs if name not in dropped)
 
-    def supports(self) -> dict[str, int]:
-        """For each goal, a bit for each input that it depends on."""
-        masks = [0, 0, *(1 << place for place in range(len(self.inputs)))]
-        for neuron in self.neurons:
-            masks.append(union([masks[fanin] for fanin in neuron.fanins]))
-        return {name: masks[signal] for name, signal in self.outputs.items()}
+    def supports(self, most: int) -> dict[str, frozenset[int]]:
+        """The inputs that each goal depends on, for the goals with at most `most` of them."""
+        reads = [frozenset([signal] if signal >= FIRST_INPUT else []) for signal in range(self.first_neuron)]
+        too_many = frozenset(range(-1 - most, 0))
+        for fanins, _, _ in self.neurons:
+            below = [reads[fanin] for fanin in fanins]
+            inputs = too_many if too_many in below else frozenset().union(*below)
+            reads.append(too_many if len(inputs) > most else inputs)
+        return {name: reads[signal] for name, signal in self.outputs.items() if reads[signal] is not too_many}
 
     def require_silence(self, columns: list[int], rows: int, pace: Pace) -> None:
         """Raise `GoalFires` if a goal fires on one of some rows, given as a column for each input."""
@@ -161,7 +164,7 @@ def difference_miter(question: Question) -> Miter:
         name = f"next({left[twin].name})"
         while name in goals:
             name += "'"
-        goals[name] = joiner.goal(_Pair(tick.left_state[twin], signal, []))
+        goals[name] = joiner.goal(_Pair(tick.left_state[twin], signal, [joiner.excluded]))
     return joiner.miter(goals)
 
 
@@ -204,7 +207,7 @@ class _Joiner:
         self._question = question
         self._neurons: list[Neuron] = []
         self._starts: list[int] = []  # of each side
-        self._excluded = FALSE  # fires once the assumption has been broken
+        self.excluded = FALSE  # fires once the assumption has been broken
         self.inputs = [*range(FIRST_INPUT, FIRST_INPUT + inputs)]
 
     def miter(self, goals: dict[str, int]) -> Miter:
@@ -231,7 +234,7 @@ class _Joiner:
         if question.assume:
             assumed = self._include(question.assume, [inputs[i] for i in wiring.assume])
             weights = [1] + [-1] * len(assumed)
-            self._excluded = self.add([self._excluded, *assumed], weights, 1 - len(assumed))
+            self.excluded = self.add([self.excluded, *assumed], weights, 1 - len(assumed))
         left_inputs = inputs[: len(question.left.inputs)]
         # The side with more neurons goes first, so that the other can merge into its finer structure.
         if question.holds or len(question.left.network.neurons) >= len(question.right.network.neurons):
@@ -247,10 +250,10 @@ class _Joiner:
             left, left_free, left_state = self._side(question.left, left_inputs, left_state)
         if question.holds:
             free = [left_free[i - len(inputs)] for i in wiring.right if i >= len(inputs)]
-            pairs = [_Pair(a, TRUE, [self._excluded, own, *free]) for a, own in zip(right, right_free)]
+            pairs = [_Pair(a, TRUE, [self.excluded, own, *free]) for a, own in zip(right, right_free)]
         else:
             pairs = [
-                _Pair(a, right[i], [self._excluded, own, right_free[i]])
+                _Pair(a, right[i], [self.excluded, own, right_free[i]])
                 for a, own, i in zip(left, left_free, wiring.partners)
             ]
         return _Tick(pairs, left_state, right_state)

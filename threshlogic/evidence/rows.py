@@ -16,7 +16,7 @@ import numpy as np
 from threshlogic.evidence.pacing import Pace
 from threshlogic.evidence.question import Question, delays_of
 from threshlogic.logic.bits import Bits, counting_columns, pack, rows_of, unpack
-from threshlogic.logic.table import DONT_CARE, MAX_TABLE_INPUTS, UNSAID, CubeTable
+from threshlogic.logic.table import DONT_CARE, UNSAID, CubeTable
 from threshlogic.network.gates import lower
 from threshlogic.network.network import Network
 from threshlogic.network.parts import Parts
@@ -26,7 +26,8 @@ Batch = tuple[list[int], int]
 """A column for each input, and the number of rows."""
 
 _BATCH_WIDTH = 16
-_MAX_LISTED_ROWS = 1 << 22
+_MAX_DENSE_CELLS = 1 << 24
+_MAX_LISTED_BITS = 1 << 27  # in the rows that cubes with free inputs stand for
 
 
 class Compared(NamedTuple):
@@ -105,7 +106,7 @@ def _evaluate(
     """The columns of a side's outputs and of their don't-cares. `state` moves on to the next tick."""
     logic = side.logic
     if not isinstance(logic, Network):
-        small = isinstance(logic, CubeTable) and len(logic.inputs) <= MAX_TABLE_INPUTS - 4
+        small = isinstance(logic, CubeTable) and len(logic.outputs) << len(logic.inputs) <= _MAX_DENSE_CELLS
         values = (side.table if small and rows > 1 else logic).evaluate_batch(unpack(columns, rows))
         return pack(np.equal(values, 1)), pack(np.equal(values, DONT_CARE))
     sinks, count = sink_columns(logic, columns + state, rows, pace), len(logic.outputs)
@@ -138,7 +139,7 @@ def listed_cubes(question: Question) -> Bits | None:
             cubes = np.full((int(speaks.sum()), len(question.inputs)), DONT_CARE, np.uint8)
             cubes[:, places] = table.cubes[speaks]
             rows = sum(1 << free for free in np.equal(cubes, DONT_CARE).sum(axis=1).tolist())
-            if rows <= min(_MAX_LISTED_ROWS, 1 << len(question.inputs)):
+            if (rows - len(cubes)) * cubes.shape[1] <= _MAX_LISTED_BITS and rows <= 1 << cubes.shape[1]:
                 return cubes
     return None
 

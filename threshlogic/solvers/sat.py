@@ -12,8 +12,10 @@ from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import Self
 
+import numpy as np
+
 from threshlogic.budget import Deadline
-from threshlogic.evidence.formula import Clause, read_clauses
+from threshlogic.evidence.formula import Clause
 
 _FIRST_SLICE = 200  # conflicts
 _SLICE_SECONDS = 0.2
@@ -87,4 +89,26 @@ class Solver:
         After the answer UNSAT, so does the empty clause once the assumptions are added as units.
         `clause_lines([*lemmas, ()])` is then a DRAT proof.
         """
-        return [clause for clause in read_clauses("\n".join(self._solver.get_proof())) if clause]
+        self._native.flushpr(self._solver.prfp)
+        self._solver.prfile.seek(0)
+        return _added_clauses(self._solver.prfile.read())
+
+
+def _added_clauses(drat: bytes) -> list[Clause]:
+    """Decode binary DRAT, many times faster than python-sat does.
+
+    A step is the letter a or d, its literals, and 0. A literal is 2v, or 2v + 1 if negated, in groups
+    of seven bits, lowest first; all but the last have the eighth bit set.
+    """
+    data = np.frombuffer(drat, np.uint8)
+    ends = np.flatnonzero(data < 0x80)
+    lengths = np.diff(ends, prepend=-1)
+    numbers = data[ends].astype(np.int64)
+    for back in range(1, lengths.max(initial=0)):
+        longer = np.flatnonzero(lengths > back)
+        numbers[longer] = numbers[longer] << 7 | data[ends[longer] - back] & 0x7F
+    stops = np.flatnonzero(numbers == 0)
+    starts = np.concatenate(([0], stops + 1))[:-1]
+    added = (numbers[starts] == ord("a")) & (stops > starts + 1)
+    literals = np.where(numbers & 1, -(numbers >> 1), numbers >> 1)
+    return [literals[start + 1 : stop].tolist() for start, stop in zip(starts[added], stops[added])]

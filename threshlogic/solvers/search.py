@@ -34,7 +34,7 @@ REDUCE_EVERY = 30_000  # words of new clauses
 _MOST_KEPT = 1 << 20
 _SHORT, _SHORT_LIFE = 6, 20
 _LOG_SIZE = 1 << 20
-_DECAY = 0.95
+_DECAY = 0.92
 
 
 class Search(NamedTuple):
