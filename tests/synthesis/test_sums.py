@@ -137,3 +137,31 @@ def test_a_multiplier_is_found_after_another_tool_has_optimised_it(script, tmp_p
     commands = f"gen -N 12 -m m.blif; read m.blif; {script}; write m.aig"
     subprocess.run([tool("berkeley-abc"), "-q", commands], cwd=tmp_path, check=True, capture_output=True)
     assert result(load(tmp_path / "m.aig").network, None, 255).metrics.neurons <= 144 + 60
+
+
+def test_a_lookahead_adder_is_an_adder():
+    gates = Gates()
+    left, right = gates.word("a", 16), gates.word("b", 16)
+    halves = [gates.xor2(a, b) for a, b in zip(left, right)]
+    runs = [(gates.and_(a, b), half) for a, b, half in zip(left, right, halves)]
+    for step in (1, 2, 4, 8):
+        above = zip(runs[step:], runs)
+        runs[step:] = [(gates.or_(g, gates.and_(p, low[0])), gates.and_(p, low[1])) for (g, p), low in above]
+    bits = [gates.xor2(half, carry) for half, (carry, _) in zip([*halves, 0], [(0, 0), *runs])]
+    assert result(gates.finish(bits)).metrics.neurons == 17
+
+
+def test_subtracting_and_restoring_takes_two_neurons_a_bit_and_a_comparison():
+    gates = Gates()
+    rest, divisor = gates.word("r", 24), gates.word("d", 24)
+    *difference, fits = gates.add(rest, [bit ^ 1 for bit in divisor], 1)
+    network = gates.finish([fits, *(gates.ite(fits, new, old) for new, old in zip(difference, rest))])
+    assert result(network, 8, 255).metrics.neurons <= 2 * 24 + 24 // 3 + 8
+
+
+@pytest.mark.parametrize(("limits", "neurons"), [((8, 255), 9), ((None, 255), 5), ((), 3)])
+def test_equality_takes_two_neurons_for_several_pairs(limits, neurons):
+    gates, same = Gates(), 1
+    for a, b in zip(gates.word("a", 16), gates.word("b", 16)):
+        same = gates.and_(same, gates.xor2(a, b) ^ 1)
+    assert result(gates.finish([same]), *limits).metrics.neurons == neurons

@@ -39,7 +39,11 @@ def fold_comparisons(
     owners = {literal >> 1: count for count in counts for literal in count.old}
     aliases = {old >> 1: new ^ old & 1 for old, new, _, _ in circuit.cones}
     for root in roots:
-        if root not in owners and (found := _cone(circuit, root, aliases, owners, stops)):
+        if (
+            root >= circuit.first
+            and root not in owners
+            and (found := _cone(circuit, root, aliases, owners, stops))
+        ):
             gates, leaves = found
             read = list({owners[x].counter: owners[x] for x in leaves if x in owners}.values())
             singles = [Count([2 * x], range(0)) for x in leaves if x not in owners]
@@ -78,7 +82,7 @@ def _fold(circuit: Circuit, gates: dict[int, Gate], counts: list[Count], through
     flips, need = found
     terms = [(x ^ flip, 1 << at) for bits, flip in zip(used, flips) for at, x in enumerate(bits)]
     top = sum(weight for _, weight in terms).bit_length()
-    before = circuit.counter(*zip(*terms), (1 << top) - need)
+    before = circuit.counter([x for x, _ in terms], [w for _, w in terms], (1 << top) - need)
     # The logic may do anything where a bit that is always 0 is 1, so the cone keeps it for those rows.
     root = next(reversed(gates))
     never, logic = circuit.neuron(zeros, [1] * len(zeros), 1), circuit.neuron(*gates[root])
@@ -124,7 +128,7 @@ def _table(gates: dict[int, Gate], literals: list[int], zeros: list[int]) -> np.
 def _as_comparison(table: np.ndarray) -> tuple[list[int], int] | None:
     """Which axes to reverse, and the threshold, such that the table says "the indices reach it"."""
     flips = [int(table.take(0, axis).sum() > table.take(-1, axis).sum()) for axis in range(table.ndim)]
-    table = np.flip(table, [axis for axis, flip in enumerate(flips) if flip])
+    table = np.flip(table, tuple(axis for axis, flip in enumerate(flips) if flip))
     totals = sum(np.indices(table.shape, np.int32, sparse=True))
     if table.all() or not table.any():
         return None

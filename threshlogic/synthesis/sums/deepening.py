@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from copy import copy
 from heapq import heapify, heappop, heappush
 
+from threshlogic.budget import Deadline
 from threshlogic.constructions.circuit import Circuit
 from threshlogic.constructions.heap import signed_digits
 from threshlogic.evidence.steps.cones import linear
@@ -19,7 +20,7 @@ from threshlogic.evidence.steps.polynomials import WIDEST, Monomial, Polynomial,
 from threshlogic.evidence.steps.sums import Relation
 from threshlogic.synthesis.sums.cells import Cover
 
-_BUSY = 12  # a signal with this many readers is an operand, or a product of two
+BUSY = 12  # a signal with this many readers is an operand, or a product of two
 _MOST_TERMS = 600
 _MOST_STEPS = 200
 _MOST_WALK = 80
@@ -44,9 +45,7 @@ class Liveness:
         for signal, fanins in enumerate(self.fanins):
             for fanin in fanins:
                 self.readers[fanin].append(signal)
-        busy = {
-            x for x, fanins in enumerate(self.fanins) if not fanins and len(self.readers[x]) >= _BUSY // 2
-        }
+        busy = {x for x, fanins in enumerate(self.fanins) if not fanins and len(self.readers[x]) >= BUSY // 2}
         self._products = {
             x for x, fanins in enumerate(self.fanins) if len(fanins) == 2 and busy >= set(fanins)
         }
@@ -81,7 +80,7 @@ class Liveness:
                 self.change(self.fanins[signal], -1)
 
     def is_busy(self, signal: int) -> bool:
-        return len(self.readers[signal]) >= _BUSY
+        return len(self.readers[signal]) >= BUSY
 
     def is_operand(self, signal: int) -> bool:
         if not 0 < len(self.fanins[signal]) <= WIDEST or signal in self.cut:
@@ -115,10 +114,10 @@ class Deepening:
             {frozenset([x] if x else []): w for x, w in self._weights.items()} | self._products
         )
 
-    def run(self) -> None:
+    def run(self, deadline: Deadline) -> None:
         queue = [-signal for signal in self._weights]
         heapify(queue)
-        while queue and self._credit > 0:
+        while queue and self._credit > 0 and not deadline.passed:
             signal = -heappop(queue)
             if signal not in self._weights or self._live.references[signal] > 1 or self._is_final(signal):
                 continue

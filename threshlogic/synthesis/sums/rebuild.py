@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from threshlogic.budget import Deadline
 from threshlogic.constructions.circuit import Circuit
 from threshlogic.constructions.lookahead import summed
 from threshlogic.evidence.steps.sums import Cone, Identity, Relation
@@ -13,7 +14,8 @@ from threshlogic.synthesis.legalise import due_level, legalised
 from threshlogic.synthesis.sums.cells import Cell, Cover, find_cover
 from threshlogic.synthesis.sums.comparisons import MOST_BITS, Count, fold_comparisons, whole_counter
 from threshlogic.synthesis.sums.cuts import small_cuts
-from threshlogic.synthesis.sums.deepening import Deepening, Liveness, Terms
+from threshlogic.synthesis.sums.deepening import BUSY, Deepening, Liveness, Terms
+from threshlogic.synthesis.sums.equalities import add_equalities
 from threshlogic.synthesis.sums.restoring import add_selections
 from threshlogic.synthesis.sums.ripples import add_ripples
 from threshlogic.synthesis.sums.sharing import shared
@@ -40,35 +42,56 @@ class Sum:
 def rebuilt(draft: Draft) -> list[Draft]:
     """Starting points with better arithmetic, within the limits on fan-in and weight. There may be none."""
     draft, circuit, cover = _uncovered(draft)
-    sinks = draft.flat.sinks.tolist()
-    if not cover.cells:
+    if not cover.cells or draft.job.deadline.passed:
         return []
     parts = list(in_order(cover, circuit.first))
-    sums = {part: _sum_of(circuit, part) for part in parts if isinstance(part, Tree)}
-    words: list[Sum] = []
-    chosen = {tree: total for tree, total in sums.items() if len(tree.cells) > 1}
-    if large := [tree for tree in reversed(sums) if len(tree.cells) >= _LARGE]:
-        live = Liveness(circuit, cover, sinks)
-        words = [total for word in broken_words(large, sinks) if (total := _word_sum(circuit, live, word))]
-        for tree in large:
-            _deepen(circuit, live, sums[tree])
-        chosen = {tree: x for tree, x in chosen.items() if any(live.references[s] for s in tree.outputs)}
-        busy = {signal for signal in range(circuit.first, circuit.old_count) if live.is_busy(signal)}
-        counts = [count for tree in large if tree in chosen and (count := _as_count(circuit, sums[tree]))]
+    trees = [part for part in parts if isinstance(part, Tree)]
+    sums = {tree: _sum_of(circuit, tree) for tree in trees}
+    sums = {tree: total for tree, total in sums.items() if len(tree.cells) > 1}
+    words = _extend(draft, circuit, cover, sums)
     for part in parts:
-        if isinstance(part, int):
-            circuit.levels[part] = 1 + max([circuit.levels[x] for x in cover.gates[part]], default=0)
-        elif part in chosen:
-            _build(circuit, chosen[part], draft)
+        if isinstance(part, Tree) and part in sums:
+            _build(circuit, sums[part], draft)
         else:
-            for cell, _, _ in reversed(part.cells):
-                for up, signal in enumerate(reversed(cell.outputs), 1):
-                    circuit.levels[signal] = up + max(map(circuit.level, cell.inputs))
+            _estimate_levels(circuit, cover, part)
     for total in words:
         _build(circuit, total, draft)
-    if large and counts:
-        fold_comparisons(circuit, counts, sorted(busy | {x for x in sinks if x >= circuit.first}), busy)
-    return [legalised(draft.after(circuit.stage()))]
+    if counts := [Count(total.old, total.whole) for total in sums.values() if total.whole]:
+        busy = {signal for signal in range(circuit.first, circuit.old_count) if cover.uses[signal] >= BUSY}
+        fold_comparisons(circuit, counts, sorted(busy.union(draft.flat.sinks.tolist())), busy)
+    alone = [tree.cells[0][0] for tree in trees if len(tree.cells) == 1]
+    xors = [cell for cell in alone if len(cell.inputs) == 2 and not cell.carry]
+    add_equalities(circuit, cover, xors, draft.job.limits)
+    return [] if draft.job.deadline.passed else [legalised(draft.after(circuit.stage()))]
+
+
+def _extend(draft: Draft, circuit: Circuit, cover: Cover, sums: dict[Tree, Sum]) -> list[Sum]:
+    """Follow the larger sums further down, and drop those that they take in. Returns sums of outputs."""
+    large = [tree for tree in reversed(sums) if len(tree.cells) >= _LARGE]
+    if not large:
+        return []
+    sinks, deadline = draft.flat.sinks.tolist(), draft.job.deadline
+    live = Liveness(circuit, cover, sinks)
+    words = [
+        total for word in broken_words(large, sinks) if (total := _word_sum(circuit, live, word, deadline))
+    ]
+    for tree in large:
+        _deepen(circuit, live, sums[tree], deadline)
+    for tree, total in list(sums.items()):
+        if not any(live.references[signal] for signal in tree.outputs):
+            del sums[tree]
+        elif len(tree.cells) >= _LARGE and 1 < len(total.old) <= MOST_BITS and all(total.old):
+            total.whole = whole_counter(circuit, total.terms, len(total.old))
+    return words
+
+
+def _estimate_levels(circuit: Circuit, cover: Cover, part: Tree | int) -> None:
+    if isinstance(part, int):
+        circuit.levels[part] = 1 + max([circuit.levels[x] for x in cover.gates[part]], default=0)
+        return
+    for cell, _, _ in reversed(part.cells):
+        for up, signal in enumerate(reversed(cell.outputs), 1):
+            circuit.levels[signal] = up + max(map(circuit.level, cell.inputs))
 
 
 def _uncovered(draft: Draft) -> tuple[Draft, Circuit, Cover]:
@@ -81,6 +104,8 @@ def _uncovered(draft: Draft) -> tuple[Draft, Circuit, Cover]:
     draft = shared(draft)
     circuit, cover = covered(draft)
     for add_claims in (add_ripples, add_selections)[: 1 + (due_level(draft.job, 0) is None)]:
+        if draft.job.deadline.passed:
+            break
         add_claims(circuit, cover, draft.flat.sinks.tolist())
         if circuit.cones:
             draft = draft.after(circuit.stage())
@@ -112,34 +137,28 @@ def _as_counter(circuit: Circuit, cell: Cell) -> range:
     return bits
 
 
-def _deepen(circuit: Circuit, live: Liveness, total: Sum) -> None:
+def _deepen(circuit: Circuit, live: Liveness, total: Sum, deadline: Deadline) -> None:
     outputs = total.wanted.values()
     if any(live.references[signal] for signal in outputs) and live.cut.isdisjoint(outputs):
         deepening = Deepening(circuit, live, total.terms, len(total.old))
         live.replace(outputs, deepening.signals)
-        deepening.run()
+        deepening.run(deadline)
         if deepening.relations:
             total.terms, total.relations = deepening.terms(), deepening.relations
 
 
-def _word_sum(circuit: Circuit, live: Liveness, word: list[int]) -> Sum | None:
+def _word_sum(circuit: Circuit, live: Liveness, word: list[int], deadline: Deadline) -> Sum | None:
     """What some bits spell, if it can be followed down until none of them is part of it."""
     wanted = {place: literal >> 1 for place, literal in enumerate(word) if literal >> 1 >= circuit.first}
     alone = live.only(wanted.values())
     deepening = Deepening(
         circuit, alone, [(x, 1 << place) for place, x in enumerate(word)], len(word), bold=True
     )
-    deepening.run()
+    deepening.run(deadline)
     if any(alone.references[signal] for signal in wanted.values()):
         return None
     live.replace(wanted.values(), deepening.signals)
     return Sum(deepening.terms(), word, wanted, relations=deepening.relations)
-
-
-def _as_count(circuit: Circuit, total: Sum) -> Count | None:
-    if 1 < len(total.old) <= MOST_BITS and all(total.old):
-        total.whole = whole_counter(circuit, total.terms, len(total.old))
-    return (total.whole and Count(total.old, total.whole)) or None
 
 
 def _build(circuit: Circuit, total: Sum, draft: Draft) -> None:

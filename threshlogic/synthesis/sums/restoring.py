@@ -26,7 +26,7 @@ def add_selections(circuit: Circuit, cover: Cover, sinks: list[int]) -> None:
     if len(cells) < _LEAST_COLUMNS:
         return
     live = Liveness(circuit, cover, sinks)
-    carries = {cell.carry >> 1 for cell in cells}
+    carries = {cell.carry >> 1 for cell in cover.cells}
     gated: dict[tuple[int, int], int] = {}  # by selector and carry, their AND
     done = set()
     for cell in cells:
@@ -47,7 +47,7 @@ def add_selections(circuit: Circuit, cover: Cover, sinks: list[int]) -> None:
 
 
 def _selection(circuit: Circuit, live: Liveness, cell: Cell) -> tuple[int, int, int] | None:
-    """The literals of a neuron that selects the cell's sum or an input, of its selector, and of that input."""
+    """A neuron that selects the cell's sum or an input, its selector and that input, as literals."""
     nearby = [leaf for leaf in cell.leaves if not live.is_busy(leaf)]
     for signal in nearby:
         if len(nearby) < _NEARBY and not live.is_busy(signal):
