@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from equivalence_helpers import adder, as_gates, layers, miter_of, mutated, one_neuron, rescaled
+from equivalence_helpers import adder, as_gates, layers, miter_of, mutated, one_neuron, rescaled, with_neurons
 from helpers import direct_outputs, direct_table, random_network
 
 from threshlogic.api.verify import verify
@@ -12,6 +12,9 @@ from threshlogic.equivalence import prover, sweep
 from threshlogic.evidence import pacing
 from threshlogic.evidence.miter import GoalFires
 from threshlogic.evidence.pacing import Pace
+from threshlogic.formats.sources import load
+from threshlogic.network.neuron import Neuron
+from threshlogic.solvers import circuit, search
 
 
 def mutants(count):
@@ -100,3 +103,28 @@ def test_a_spent_budget_is_unknown():
     result = verify(adder(40, gates=True), adder(40, gates=False), time_limit=0)
     assert (result.verdict, result.evidence, len(result.open_outputs)) == ("unknown", None, 41)
     assert not result
+
+
+def test_a_sweep_survives_a_full_log_and_few_clauses(monkeypatch):
+    monkeypatch.setattr(pacing, "_loaded", set())
+    monkeypatch.setattr(pacing, "_PLAIN_WORK", 1 << 60)
+    monkeypatch.setattr(search, "_LOG_SIZE", 10)
+    monkeypatch.setattr(circuit, "REDUCE_EVERY", 100)
+    chain = " ^ ".join(f"x{i}" for i in range(7))
+    miter = miter_of(load(chain).network, load("(x0 ^ (x3 ^ x6)) ^ (x1 ^ (x4 ^ (x2 ^ x5)))").network)
+    stage = sweep.sweep(miter, 5000, Pace(), np.random.default_rng(0))
+    assert len(stage.log.steps) > 30 and not stage.apply(miter, Pace()).outputs
+
+
+def test_a_hidden_neuron_that_seldom_reaches_its_threshold():
+    network = layers(random.Random(0), 96, 2)
+    fanins, weights, _ = network.neurons[96]
+    edge = sum(weights) // 2 + 220
+    a, b = (
+        with_neurons(network, [*network.neurons[:96], Neuron(fanins, weights, t), *network.neurons[97:]])
+        for t in (edge, edge + 1)
+    )
+    rows = np.random.default_rng(0).integers(0, 2, (2000, 96))
+    assert (a.evaluate_batch(rows) == b.evaluate_batch(rows)).all()
+    row = verify(a, b, rounds=1).counterexample
+    assert a.evaluate(row) != b.evaluate(row)

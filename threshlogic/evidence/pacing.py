@@ -17,8 +17,8 @@ Result = TypeVar("Result")
 # Work is counted in looks at a term or a clause.
 _PLAIN_WORK = 300_000  # about what plain Python does in the time that numba takes to load
 _PLAIN_SLICE = 30_000
-_COMPILED_SLICE = 20_000_000
-_GRACE_SECONDS = 0.7
+_COMPILED_SLICE = 5_000_000
+_GRACE_SECONDS = 0.5
 _loaded: set[Callable[..., Any]] = set()
 _unregistered: list[Callable[..., Any]] = []
 
