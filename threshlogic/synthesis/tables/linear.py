@@ -30,7 +30,8 @@ _MOST_SIGNALS = 256  # in one linear program
 _MOST_LAYERS = 24  # also how many earlier outputs a neuron of a cascade may read
 _MOST_CLASSES = 32
 _MOST_STEPS = 64
-_DITHERS = 100  # roundings to try where the scale is fixed
+_FINEST_PLACE = 14  # evenly spaced cuts are less than 2^14 apart
+_DITHERS = 60  # roundings to try where the scale is fixed
 _SCALES = np.unique(np.concatenate([np.arange(1, 8), np.geomspace(1, 2 * _MOST_SIGNALS, 160)]))
 
 
@@ -169,7 +170,7 @@ def ladder(task: Task, job: Job) -> Ladder | None:
     if found := _counting_ladder(task):
         return found
     rung = _ranked_patterns(task)
-    return None if rung is None else _even_ladder(task, rung, job) or _uneven_ladder(task, rung, job)
+    return None if rung is None else _even_ladder(task, rung) or _uneven_ladder(task, rung, job)
 
 
 def _counting_ladder(task: Task) -> Ladder | None:
@@ -187,7 +188,7 @@ def _counting_ladder(task: Task) -> Ladder | None:
 
 def _ranked_patterns(task: Task) -> Integers | None:
     """For each row, the place of its pattern of outputs along the main axis of the patterns' mean rows."""
-    if DONT_CARE in task.wanted or len(task.outputs) > 62:
+    if DONT_CARE in task.wanted or len(task.outputs) > 62 or len(task.inputs) > _MOST_SIGNALS:
         return None
     _, pattern = np.unique((1 << np.arange(len(task.outputs))) @ task.wanted, return_inverse=True)
     sizes = np.bincount(pattern)
@@ -198,14 +199,6 @@ def _ranked_patterns(task: Task) -> Integers | None:
     axis = np.linalg.svd(means * np.sqrt(sizes), full_matrices=False).U[:, 0]
     axis *= np.sign(axis[np.argmax(abs(axis) > 1e-6)])
     return np.argsort(np.argsort((axis @ means).round(9), kind="stable"))[pattern]
-
-
-def _fit_cuts(task: Task, rung: Integers, columns: Bits, job: Job) -> Floats | None:
-    """Weights for the inputs, and for some columns that give the threshold of each cut between two rungs."""
-    above, below = np.flatnonzero(rung > 0), np.flatnonzero(rung < rung.max())
-    cuts = np.concatenate([rung[above] - 1, rung[below]])
-    bits = np.vstack([task.bits[:, np.concatenate([above, below])], columns[:, cuts]])
-    return _separating(bits, np.repeat(np.array([1, 0], np.uint8), [len(above), len(below)]), job)
 
 
 def _gaps(
@@ -219,15 +212,13 @@ def _gaps(
         yield weights, np.maximum.reduceat(sums, starts)[:-1], np.minimum.reduceat(sums, starts)[1:]
 
 
-def _even_ladder(task: Task, rung: Integers, job: Job) -> Ladder | None:
+def _even_ladder(task: Task, rung: Integers) -> Ladder | None:
     """Cuts that are a power of two apart, so that only the high bits of the sum are needed."""
-    cuts = np.arange(rung.max())
-    found = _fit_cuts(task, rung, cuts.astype(np.uint8)[None], job)
-    if found is None or found[-1] > -0.5:
+    cuts, found, dither = np.arange(rung.max()), _fit_rungs(task, rung), np.random.default_rng(0)
+    if found is None:
         return None
-    dither, least = np.random.default_rng(0), int(np.log2(-found[-1]))
-    for unit in (1 << place for place in range(max(0, least), least + 6)):
-        exact = found[:-1] * unit / -found[-1]
+    for unit in (1 << place for place in range(_FINEST_PLACE)):
+        exact = found * unit
         noise = dither.uniform(-1, 1, (_DITHERS, len(exact))) * np.linspace(0, 1, _DITHERS)[:, None]
         for weights, below, above in _gaps(
             task, rung, np.unique(np.rint(exact + noise), axis=0).astype(np.int64)
@@ -237,8 +228,25 @@ def _even_ladder(task: Task, rung: Integers, job: Job) -> Ladder | None:
     return None
 
 
+def _fit_rungs(task: Task, rung: Integers) -> Floats | None:
+    """Weights whose sum, rounded down, is each row's rung: least squares on the rows that are nearly out."""
+    rows = np.vstack([task.bits, np.ones(task.rows, np.uint8)]).T
+    low, high = np.where(rung > 0, rung, -np.inf), np.where(rung < rung.max(), rung + 1, np.inf)
+    weights = np.zeros(rows.shape[1])
+    for clearance in np.geomspace(0.5, 2.0**-_FINEST_PLACE, 4 * _FINEST_PLACE):
+        sums = rows @ weights
+        error = np.clip(sums, low + clearance, high - clearance) - sums
+        out = rows[error != 0].astype(float)
+        weights += np.linalg.solve(out.T @ out + np.eye(len(weights)), error[error != 0] @ out)
+    return weights[:-1].round(9) if abs(error).max() < 0.05 else None
+
+
 def _uneven_ladder(task: Task, rung: Integers, job: Job) -> Ladder | None:
-    found = _fit_cuts(task, rung, np.eye(rung.max(), dtype=np.uint8)[1:], job)
+    """A linear program with a column for the threshold of each cut but the first."""
+    above, below = np.flatnonzero(rung > 0), np.flatnonzero(rung < rung.max())
+    cuts = np.concatenate([rung[above] - 1, rung[below]]) == np.arange(1, rung.max())[:, None]
+    bits = np.vstack([task.bits[:, np.concatenate([above, below])], cuts])
+    found = _separating(bits, np.repeat(np.array([1, 0], np.uint8), [len(above), len(below)]), job)
     for weights, below, above in _gaps(task, rung, (one[: len(task.inputs)] for one in _roundings(found))):
         if (below < above).all():
             return Ladder.of(task, weights)

@@ -8,7 +8,7 @@ Nothing here is proved: the caller checks the result against the table.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import methodcaller
 
@@ -24,7 +24,7 @@ from threshlogic.synthesis.mapping.mapper import mapped
 from threshlogic.synthesis.objective import rank
 from threshlogic.synthesis.pipeline import optimise
 from threshlogic.synthesis.tables.lanes import Lane
-from threshlogic.synthesis.tables.linear import cascade, ladder
+from threshlogic.synthesis.tables.linear import Cascade, cascade, ladder
 from threshlogic.synthesis.tables.plain import cover, diagram
 from threshlogic.synthesis.tables.rows import Rows, Task
 from threshlogic.synthesis.tables.walker import most_neurons
@@ -32,8 +32,9 @@ from threshlogic.synthesis.tables.words import polynomial
 
 _TINY_CELLS = 128  # up to here, or so many wires in a netlist, a job ends before numba would have loaded
 _TINY_WIRES = 64
-_TINY_TICKS = 400_000
-_TINY_ROWS = 256  # beyond which a tiny job does not walk
+_TINY_TICKS = 600_000
+_TINY_ROWS = 32  # beyond which a tiny table gets a full search, unless its best start is within
+_TINY_GAP = 5  # so many neurons of the floor
 _MOST_TICKS = 6e9  # for each lane, at normal effort
 _EFFORT = {"fast": 1 / 6, "normal": 1, "high": 10}
 _ROUNDS = 16
@@ -41,7 +42,6 @@ _IDLE_ROUNDS = 3
 _STALE_ROUNDS = 9
 _LAST_GROWTH = 11
 _SAMPLINGS = 12
-LOG = lambda *a: None
 
 
 def fitted(
@@ -57,10 +57,8 @@ def fitted(
     """
     logic, rng = specification.logic, np.random.default_rng(job.seed)
     rows = Rows(specification, rng)
-    few_wires = isinstance(logic, Network) and logic.metrics.wires <= _TINY_WIRES
-    tiny = job.effort != "high" and (rows.task.wanted.size <= _TINY_CELLS or few_wires)
-    job = replace(job, use_numba=job.use_numba or not tiny, keep_stages=False)
-    search = _Search(rows, job, rng, offer, floor, tiny)
+    search = _Search(rows, replace(job, keep_stages=False), rng, offer, floor)
+    search.is_tiny_netlist = isinstance(logic, Network) and logic.metrics.wires <= _TINY_WIRES
     for start in starts:
         search.consider(start)
     search.run()
@@ -74,7 +72,7 @@ class _Search:
     rng: np.random.Generator
     offer: Callable[[Network], None]
     floor: int
-    tiny: bool
+    is_tiny_netlist: bool = False
     best: Network | None = None  # within the limits on fan-in and weight, but perhaps too deep
 
     @property
@@ -107,62 +105,76 @@ class _Search:
             self.best = network
             self.offer(network)
 
+    @property
+    def is_tiny(self) -> bool:
+        """Whether to do no more than is quick uncompiled. That must not depend on `job.use_numba`."""
+        is_easy = self.task.rows <= _TINY_ROWS or not self.floor + _TINY_GAP < self.size < math.inf
+        is_small = self.is_tiny_netlist or (self.task.wanted.size <= _TINY_CELLS and is_easy)
+        return is_small and self.job.effort != "high"
+
     def run(self) -> None:
-        job, table = self.job, self.rows.table
-        seed = self._linear_starts()
-        if not self.is_done:
-            self._start_from(
-                polynomial(self.task, min(self.within(4), 4 * len(self.task.inputs) ** 2), job.limits)
-            )
-        if not self.is_done and table:
-            self._start_from(diagram(table, job.deadline), of_gates=True)
-        if not self.is_done and self.rows.is_whole:
-            self._start_from(cover(self.task, self.within(2), job.deadline), of_gates=True)
-        walks = job.objective in ("neurons", "depth") and self.rows.is_whole
-        walks &= len(seed.neurons) <= most_neurons(self.task) and (
-            self.task.rows <= _TINY_ROWS or not self.tiny
+        if not self.is_tiny:
+            self.job = replace(self.job, use_numba=True)
+        seed, drafts = self._cascade(), []
+        for network, of_gates in self._starts(seed):
+            if network and len(network.neurons) <= self.within(6):
+                drafts.append((legalised(Draft.of(network, self.job)).simplified(), of_gates))
+                self.consider(drafts[-1][0].network)
+            if self.is_done:
+                break
+        if not (tiny := self.is_tiny):
+            self.job = replace(self.job, use_numba=True)
+            for draft, of_gates in sorted(drafts, key=lambda one: one[0].flat.neuron_count):
+                self._sweep(replace(draft, job=self.job), of_gates)
+        job, room = self.job, most_neurons(self.task)
+        walks = (
+            job.objective in ("neurons", "depth") and self.rows.is_whole and len(seed.network.neurons) <= room
         )
-        if self.best and not self.is_done and not (walks and self.size <= most_neurons(self.task)):
+        if self.best and not self.is_done and not (walks and self.size <= room):
             optimise(self.best, job, lambda draft: self.consider(draft.network), self.floor)
-        if walks and not self.is_done:
-            self._walk(seed)
+        if walks and not self.is_done and (self.task.rows <= _TINY_CELLS or not tiny):
+            self._walk(seed.network, tiny)
         if self.best and self.best.neurons and not job.deadline.passed:
             self.consider(tidied(Draft.of(self.best, job), self.rng).network)
 
-    def _linear_starts(self) -> Network:
-        """Returns the cascade, complete or not. A sample of rows grows until what is fitted to it is right."""
+    def _cascade(self) -> Cascade:
+        """Here and for a ladder, a sample of the rows grows until what is fitted to it is right."""
         for _ in range(_SAMPLINGS):
-            seed, is_complete = cascade(self.task, self.job)
-            if not is_complete or self.rows.confirm(seed):
-                self._start_from(seed if is_complete else None)
-                break
+            seed = cascade(self.task, self.job)
+            if not seed.is_complete or self.rows.confirm(seed.network):
+                return seed
+        return seed._replace(is_complete=False)
+
+    def _starts(self, seed: Cascade) -> Iterator[tuple[Network | None, bool]]:
+        """Right networks, within the limits or not, and whether they are made of plain gates."""
+        job = self.job
+        yield seed.network if seed.is_complete else None, False
         for _ in range(_SAMPLINGS):
-            if self.is_done or not (steps := ladder(self.task, self.job)):
+            if not (steps := ladder(self.task, job)):
                 break
             if self.rows.confirm(direct := steps.direct(self.task)):
-                self._start_from(steps.counted(self.task, self.job.limits))
-                self._start_from(direct)
+                yield steps.counted(self.task, job.limits), False
+                yield direct, False
                 break
-        return seed
+        yield polynomial(self.task, min(self.within(4), 4 * len(self.task.inputs) ** 2), job.limits), False
+        if self.rows.table:
+            yield diagram(self.rows.table, job.deadline), True
+        if self.rows.is_whole:
+            yield cover(self.task, self.within(1), job.deadline), True
 
-    def _start_from(self, network: Network | None, *, of_gates: bool = False) -> None:
-        if network is None or self.is_done or len(network.neurons) > self.within(6):
-            return
-        draft = legalised(Draft.of(network, self.job)).simplified()
-        self.consider(draft.network)
-        n0 = draft.flat.neuron_count
-        if of_gates and not self.tiny:
+    def _sweep(self, draft: Draft, of_gates: bool) -> None:
+        """Shrink a start for as long as it stands a chance."""
+        if of_gates and not self.is_done and draft.flat.neuron_count <= self.within(6):
             draft = mapped(draft)
         for factor in (3, 1.3):
             if not self.is_done and draft.flat.neuron_count <= self.within(factor):
                 draft = improved(draft, 1, self.rng).simplified()
                 self.consider(draft.network)
-        LOG("start", len(network.neurons), n0, draft.flat.neuron_count)
 
-    def _walk(self, seed: Network) -> None:
+    def _walk(self, seed: Network, tiny: bool) -> None:
         task, job = self.task, self.job
         size = min(self.size, task.wanted.size // 4 + len(task.outputs))
-        ticks = _TINY_TICKS if self.tiny else min(_MOST_TICKS, 6e7 * size**0.5 * task.rows**0.25)
+        ticks = _TINY_TICKS if tiny else min(_MOST_TICKS, 6e7 * size**0.5 * task.rows**0.25)
         ticks *= _EFFORT[job.effort]
         grower, shrinker = lanes = [
             Lane(task, one, self.floor, rng) for one, rng in zip(self._lane_jobs(), self.rng.spawn(2))
@@ -182,20 +194,6 @@ class _Search:
             map_in_threads(methodcaller("advance", ticks / _ROUNDS), lanes, job.workers, job.deadline)
             for lane in lanes:
                 self.consider(lane.network)
-            LOG(
-                [
-                    (
-                        l.size
-                        if l.network
-                        else (
-                            int(l._walker.state.signals - l._walker.state.first),
-                            int(l._walker.state.wrong),
-                        ),
-                        round(l._share, 1),
-                    )
-                    for l in lanes
-                ]
-            )
             job.progress("fitting the table", done / _ROUNDS)
             last_gain = last_gain if self.best is before else done
             if self.is_done or (self.found and done - last_gain >= _STALE_ROUNDS):
