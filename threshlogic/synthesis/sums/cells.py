@@ -60,6 +60,11 @@ Shape = tuple[tuple[int, ...], int]  # leaves and table
 Roots = defaultdict[tuple[int, ...], list[tuple[int, int]]]  # for some leaves, each neuron and its table
 
 
+def count_signs(cuts: Cuts) -> int:
+    """How many neurons are a sum or a majority."""
+    return len(np.unique(cuts.root[np.isin(cuts.table, [*SUMS, *MAJORITIES])]))
+
+
 def find_cover(circuit: Circuit, cuts: Cuts, sinks: list[int]) -> Cover:
     sums, carries = _shapes(cuts)
     ands: defaultdict[tuple[int, ...], list[int]] = defaultdict(list)

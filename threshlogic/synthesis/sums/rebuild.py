@@ -11,15 +11,12 @@ from threshlogic.evidence.steps.sums import Cone, Identity, Relation
 from threshlogic.network.limits import Limits
 from threshlogic.synthesis.draft import Draft
 from threshlogic.synthesis.legalise import due_level, legalised
-from threshlogic.synthesis.sums.cells import Cell, Cover, find_cover
+from threshlogic.synthesis.sums.cells import Cell, Cover
 from threshlogic.synthesis.sums.comparisons import MOST_BITS, Count, fold_comparisons, whole_counter
-from threshlogic.synthesis.sums.cuts import small_cuts
 from threshlogic.synthesis.sums.deepening import BUSY, Deepening, Liveness, Terms
 from threshlogic.synthesis.sums.equalities import add_equalities
-from threshlogic.synthesis.sums.restoring import add_selections
-from threshlogic.synthesis.sums.ripples import add_ripples
-from threshlogic.synthesis.sums.sharing import shared
 from threshlogic.synthesis.sums.trees import Tree, in_order
+from threshlogic.synthesis.sums.uncovering import uncovered
 from threshlogic.synthesis.sums.words import broken_words
 
 _NARROW = Limits(4, 2)  # full adders have the fewest wires and the least weights
@@ -41,9 +38,9 @@ class Sum:
 
 def rebuilt(draft: Draft) -> list[Draft]:
     """Starting points with better arithmetic, within the limits on fan-in and weight. There may be none."""
-    draft, circuit, cover = _uncovered(draft)
-    if not cover.cells or draft.job.deadline.passed:
+    if (found := uncovered(draft)) is None:
         return []
+    draft, circuit, cover = found
     parts = list(in_order(cover, circuit.first))
     trees = [part for part in parts if isinstance(part, Tree)]
     sums = {tree: _sum_of(circuit, tree) for tree in trees}
@@ -92,25 +89,6 @@ def _estimate_levels(circuit: Circuit, cover: Cover, part: Tree | int) -> None:
     for cell, _, _ in reversed(part.cells):
         for up, signal in enumerate(reversed(cell.outputs), 1):
             circuit.levels[signal] = up + max(map(circuit.level, cell.inputs))
-
-
-def _uncovered(draft: Draft) -> tuple[Draft, Circuit, Cover]:
-    """The draft with its adders brought into the open, and its cover by cells."""
-
-    def covered(draft: Draft) -> tuple[Circuit, Cover]:
-        circuit = Circuit(draft.flat)
-        return circuit, find_cover(circuit, small_cuts(draft), draft.flat.sinks.tolist())
-
-    draft = shared(draft)
-    circuit, cover = covered(draft)
-    for add_claims in (add_ripples, add_selections)[: 1 + (due_level(draft.job, 0) is None)]:
-        if draft.job.deadline.passed:
-            break
-        add_claims(circuit, cover, draft.flat.sinks.tolist())
-        if circuit.cones:
-            draft = draft.after(circuit.stage())
-            circuit, cover = covered(draft)
-    return draft, circuit, cover
 
 
 def _sum_of(circuit: Circuit, tree: Tree) -> Sum:
@@ -167,6 +145,9 @@ def _build(circuit: Circuit, total: Sum, draft: Draft) -> None:
         new = [*total.whole, *[0] * width][:width]
         circuit.identities.append(Identity([*counters, (total.whole[0] >> 1, 1)], old, new, relations))
         old, counters, relations = new, [(total.whole[0] >> 1, -1)], []
+    for literal, _ in total.terms:
+        if literal >> 1 >= circuit.old_count:  # a product, added before its factors had their levels
+            circuit.levels[literal >> 1] = 1 + max(circuit.levels[x] for x in circuit.fanins(literal >> 1))
     job = draft.job
     limits = job.limits if job.objective in ("neurons", "depth") else _NARROW
     after = int(draft.levels[1][list(total.wanted.values())].min()) // _GATES_PER_LEVEL

@@ -13,21 +13,18 @@ import numpy as np
 from threshlogic.constructions.circuit import Circuit
 from threshlogic.evidence.steps.flat import Flat
 from threshlogic.evidence.steps.sums import Cone
-from threshlogic.synthesis.draft import Draft
 
 _WIDEST = 10
 
 
-def shared(draft: Draft) -> Draft:
-    """The draft with each tree of two-input ANDs made from existing pairs where it can be."""
-    flat = draft.flat
+def add_sharing(circuit: Circuit, flat: Flat) -> None:
+    """Claim each tree of two-input ANDs that can be made from existing pairs."""
     pairs = _and_pairs(flat)
     existing = {pair: literal for literal, pair in pairs.items()}
     uses = np.bincount(np.concatenate([flat.arrays.source, flat.sinks]), minlength=flat.signal_count).tolist()
     inner = {x for pair in pairs.values() for x in pair if x in pairs and uses[x >> 1] == 1}
     for literal in inner:
         existing.pop(pairs[literal], None)
-    circuit = Circuit(flat)
     for root, pair in pairs.items():
         if root in inner or inner.isdisjoint(pair):
             continue
@@ -42,7 +39,6 @@ def shared(draft: Draft) -> Draft:
             circuit.cones.append(Cone(root, new, leaves))
             if len(fewer) == 2:
                 existing.setdefault((fewer[0], fewer[1]), new)
-    return draft.after(circuit.stage()) if circuit.cones else draft
 
 
 def _and_pairs(flat: Flat) -> dict[int, tuple[int, int]]:
