@@ -69,11 +69,11 @@ def test_a_fault_on_one_row_of_2_to_the_80_is_found():
 
 
 @pytest.mark.parametrize("factor", [1, 10**30])
-def test_wide_neurons_are_compared_by_their_weights(factor):
+def test_noisy_copies_of_wide_neurons_are_rounded(factor):
     rng = random.Random(factor)
     network = layers(rng, 48, 2)
     result = verify(rescaled(network, rng, 3), rescaled(network, rng, factor))
-    assert (result.verdict, result.methods) == ("equivalent", ("weights",))
+    assert (result.verdict, result.methods) == ("equivalent", ("rounding",))
 
 
 def test_wide_neurons_that_differ_on_very_few_rows():

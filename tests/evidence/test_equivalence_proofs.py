@@ -18,7 +18,7 @@ from threshlogic.evidence.folder import MANIFEST, read_items
 from threshlogic.evidence.lemmas import TWIN, Log, check_log
 from threshlogic.evidence.pacing import Pace
 from threshlogic.evidence.question import Question
-from threshlogic.evidence.stages import Exhaustive, Gates, Refutation, Weights, formula_of
+from threshlogic.evidence.stages import Exhaustive, Gates, Refutation, Rounding, Weights, formula_of
 from threshlogic.evidence.weights import Form, knapsack, solution
 from threshlogic.formats.sources import load
 from threshlogic.formats.targets import save
@@ -32,7 +32,10 @@ PAIRS = {
     "rows": (TruthTable.from_strings("ab", {"f": "011-"}), "a ^ b", "a & b"),
     "cubes": (CubeTable("ab", "f", [[0, 2]], [[0]]), "a & b", "a | b"),
     "sweep": (adder(20, gates=True), adder(20, gates=False), adder(20, gates=False, fault=True)),
-    "weights": (
+    "weights": tuple(
+        one_neuron([base**i for i in range(40)], base**20 + more) for base, more in ((2, 0), (3, 0), (3, 1))
+    ),
+    "rounding": (
         NET,
         rescaled(NET, random.Random(1)),
         rescaled(mutated(NET, random.Random(2)), random.Random(1)),
@@ -144,6 +147,7 @@ def test_false_stages_are_rejected():
     for stage in (
         refutation,
         Exhaustive(["f"]),
+        Rounding({6: (1, 1, 1, 1, 4, 3, 2, 2)}),
         Weights({6: (10, 1, 1, 1, 1)}),
         Weights({5: (12, 1, 1, 1, 1)}),
     ):

@@ -21,6 +21,7 @@ _STATUS = {"equivalent": Status.YES, "different": Status.NO, "unknown": Status.U
 _METHODS = {
     "sweep": "sweeping",
     "weights": "reasoning on weights",
+    "rounding": "rounding weights",
     "exhaustive": "going through rows",
     "refutation": "SAT",
 }

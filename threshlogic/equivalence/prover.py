@@ -12,6 +12,7 @@ from itertools import count, cycle
 import numpy as np
 
 from threshlogic.equivalence.climb import climb
+from threshlogic.equivalence.rounding import round_weights
 from threshlogic.equivalence.sweep import sweep
 from threshlogic.equivalence.wide import WIDE, NearMiss, is_wide, match_weights
 from threshlogic.evidence.miter import GoalFires, Miter
@@ -102,8 +103,10 @@ class _Prover:
             self._match_weights(scale)
 
     def _match_weights(self, scale: int) -> bool:
-        """Merge wide neurons, and look for a difference where some just fail to. True if any merged."""
+        """Merge wide neurons, and look for a difference where some just fail to. True if any changed."""
         stages = len(self.stages)
+        if (rounding := round_weights(self.miter, self._pace)).neurons:
+            self._apply(rounding)
         while sum(map(is_wide, self.miter.neurons)) > 1:
             stage, misses = match_weights(self.miter, self._pace, self._rng)
             if not stage.merges:

@@ -100,7 +100,7 @@ class _Matcher:
     def _compare(self, a: Form, b: Form) -> tuple[list[int], dict[int, int]]:
         """The ratios that prove two neurons equal, or a row where they differ; neither if it is too hard."""
         problems = knapsack(a, b), knapsack(b, a)
-        relaxed = [_relax(problem) for problem in problems]
+        relaxed = [relax(problem) for problem in problems]
         row = next((row for _, _, row in relaxed if row), None)
         try:
             for problem, (p, q, _) in zip(problems, relaxed):
@@ -110,7 +110,7 @@ class _Matcher:
         return ([], row) if row else ([number for p, q, _ in relaxed for number in (p, q)], {})
 
 
-def _relax(problem: Knapsack) -> tuple[int, int, dict[int, int] | None]:
+def relax(problem: Knapsack) -> tuple[int, int, dict[int, int] | None]:
     """Take the cheapest gains first. Returns the last ratio, which gives the best bound, and a solution."""
     items, need, budget, row = problem
     p, q, row = 0, 1, dict(row)

@@ -82,6 +82,11 @@ class Miter(Parts):
         start = np.concatenate(([0], np.cumsum(sizes))).astype(np.int32)
         return Flat(self.first_neuron, start, literal.astype(np.int32), np.abs(weight), threshold, total)
 
+    @property
+    def literals(self) -> list[int]:
+        """The literal of each signal."""
+        return [0, 1, *range(2 * FIRST_INPUT, 2 * self.signal_count, 2)]
+
     def only(self, goals: Iterable[str]) -> Miter:
         return replace(self, outputs={name: self.outputs[name] for name in goals})
 

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar, Self, get_args
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from threshlogic.evidence.miter import MAX_FLAT_SUM, Miter, rebuild
 from threshlogic.evidence.pacing import Pace
 from threshlogic.evidence.rows import every_row
 from threshlogic.evidence.rup import check_refutation
-from threshlogic.evidence.weights import TooManySums, form_of, is_gate, knapsack, solution
+from threshlogic.evidence.weights import Form, TooManySums, form_of, is_gate, knapsack, solution
 from threshlogic.network.builder import Builder
 from threshlogic.network.gates import lower
 from threshlogic.network.neuron import FIRST_INPUT, Neuron
@@ -73,25 +73,60 @@ class Weights:
             own, twin = (
                 form_of(miter.neurons[s - miter.first_neuron], literals) for s in (signal, other >> 1)
             )
-            twin = twin.complement() if other & 1 else twin
-            for problem, (p, q) in ((knapsack(own, twin), ratios[:2]), (knapsack(twin, own), ratios[2:])):
-                if solution(problem, p, q, pace) is not None:
-                    raise ProofError(f"the neurons {signal} and {other >> 1} of the miter differ")
+            _require_equal(own, twin.complement() if other & 1 else twin, ratios, pace)
             return literals[other >> 1] ^ (other & 1)
 
-        try:
-            return rebuild(miter, pace, rewrite=merge)
-        except TooManySums:
-            raise ProofError("a comparison of weights is too large") from None
+        return rebuild(miter, pace, rewrite=merge)
 
     def store(self, writer: ProofWriter) -> Item:
-        lines = [" ".join(map(str, (signal, *merge))) + "\n" for signal, merge in self.merges.items()]
-        return {"merges": writer.add_file("weights.txt", "".join(lines))}
+        return {"merges": writer.add_file("weights.txt", _lines(self.merges))}
 
     @classmethod
     def read(cls, item: Item, folder: Path) -> Self:
-        lines = [[*map(int, line.split())] for line in read_text(folder, item["merges"]).splitlines()]
-        return cls({signal: merge for signal, *merge in lines})
+        return cls(_numbers(read_text(folder, item["merges"])))
+
+
+@dataclass(frozen=True)
+class Rounding:
+    """Other weights and thresholds for some neurons, each with a ratio for either direction."""
+
+    name: ClassVar = "rounding"
+    neurons: Mapping[int, Sequence[int]]  # from a signal to (p, q, p, q, threshold, weights…)
+
+    def apply(self, miter: Miter, pace: Pace) -> Miter:
+        neurons, literals = dict(enumerate(miter.neurons, miter.first_neuron)), miter.literals
+        for signal, numbers in self.neurons.items():
+            pace.check()
+            old, new = neurons[signal], Neuron(neurons[signal].fanins, tuple(numbers[5:]), numbers[4])
+            if len(new.weights) != len(new.fanins):
+                raise ProofError(f"neuron {signal} of the miter has {len(new.fanins)} weights")
+            _require_equal(form_of(old, literals), form_of(new, literals), numbers[:4], pace)
+            neurons[signal] = new
+        return rebuild(replace(miter, neurons=tuple(neurons.values())), pace)
+
+    def store(self, writer: ProofWriter) -> Item:
+        return {"neurons": writer.add_file("rounding.txt", _lines(self.neurons))}
+
+    @classmethod
+    def read(cls, item: Item, folder: Path) -> Self:
+        return cls(_numbers(read_text(folder, item["neurons"])))
+
+
+def _require_equal(a: Form, b: Form, ratios: Sequence[int], pace: Pace) -> None:
+    try:
+        for problem, (p, q) in ((knapsack(a, b), ratios[:2]), (knapsack(b, a), ratios[2:])):
+            if solution(problem, p, q, pace) is not None:
+                raise ProofError("two neurons that are said to be equal differ")
+    except TooManySums:
+        raise ProofError("a comparison of weights is too large") from None
+
+
+def _lines(numbers: Mapping[int, Sequence[int]]) -> str:
+    return "".join([" ".join(map(str, (signal, *rest))) + "\n" for signal, rest in numbers.items()])
+
+
+def _numbers(text: str) -> dict[int, list[int]]:
+    return {signal: rest for signal, *rest in (map(int, line.split()) for line in text.splitlines())}
 
 
 @dataclass(frozen=True)
@@ -174,10 +209,8 @@ class Refutation:
         return cls(item["goals"], read_clauses(read_text(folder, item["drat"])))
 
 
-Stage = Sweep | Weights | Gates | Exhaustive | Refutation
-STAGES: dict[str, type[Stage]] = {
-    stage.name: stage for stage in (Sweep, Weights, Gates, Exhaustive, Refutation)
-}
+Stage = Sweep | Weights | Rounding | Gates | Exhaustive | Refutation
+STAGES: dict[str, type[Stage]] = {stage.name: stage for stage in get_args(Stage)}
 
 
 def formula_of(miter: Miter, goals: Sequence[str], pace: Pace) -> Formula:

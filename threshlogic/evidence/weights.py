@@ -79,13 +79,18 @@ def knapsack(firing: Form, silent: Form) -> Knapsack:
     return Knapsack(sorted(items, reverse=True), need, budget, row)
 
 
+def slack(problem: Knapsack, p: int, q: int) -> int:
+    """Lagrange's bound for the ratio p/q. Where it is negative, the knapsack has no solution."""
+    if p < 0 or q <= 0:
+        raise ValueError(f"the ratio {p}/{q} must not be negative")
+    savings = sum(max(0, p * gain - q * cost) for gain, cost, _ in problem.items)
+    return q * problem.budget - p * problem.need + savings
+
+
 def solution(problem: Knapsack, p: int, q: int, pace: Pace) -> dict[int, int] | None:
     """A row that solves the knapsack, or None if there is none. Any ratio p/q >= 0 gives the same answer."""
     items, need, budget, row = problem
-    if p < 0 or q <= 0:
-        raise ValueError(f"the ratio {p}/{q} must not be negative")
-    reach = sum(gain for gain, _, _ in items)
-    room = q * budget - p * need + sum(max(0, p * gain - q * cost) for gain, cost, _ in items)
+    reach, room = sum(gain for gain, _, _ in items), slack(problem, p, q)
     if room < 0 or budget < 0 or reach < need:
         return None
     largest = (p + q) * (reach + abs(need) + budget + sum(cost for _, cost, _ in items))
