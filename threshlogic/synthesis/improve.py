@@ -8,12 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from threshlogic.synthesis.draft import Draft
-from threshlogic.synthesis.engine.moves import LOWER, PUSH, REMOVE, SHAKE, SLIM, SWAP, TIDY, Move
+from threshlogic.synthesis.engine.moves import ABSORB, LOWER, PUSH, REMOVE, SHAKE, SLIM, SWAP, TIDY, Move
+from threshlogic.synthesis.engine.work import WIDEST
 from threshlogic.synthesis.sweeps import Reach, Sweep, swept
 
 _LIGHTEN = replace(TIDY, strangers=SLIM.strangers, noise=SLIM.noise)
 _ROUNDS: dict[str, tuple[Move, ...]] = {
-    "neurons": (SHAKE, SWAP, PUSH, SLIM, REMOVE),
+    "neurons": (SHAKE, SWAP, PUSH, REMOVE),
     "wires": (replace(SHAKE, wires=0), replace(PUSH, wires=1), SLIM, replace(REMOVE, wires=0)),
     "weights": (replace(SHAKE, weight_sum=0), _LIGHTEN, replace(REMOVE, weight_sum=0)),
 }
@@ -22,7 +23,9 @@ _ROUNDS["depth"] = _ROUNDS["neurons"]
 
 _QUICK = Reach(window=64, blocks=2, rounds=12, conflicts=100, bans=10)
 _USUAL = Reach()
-_FAR = Reach(window=250, affected=10, rounds=28, conflicts=1000)
+_FAR = Reach(window=250, affected=8, rounds=28, conflicts=800, bans=20, cost=200.0)
+_DIRECT = Reach(window=0, affected=0, blocks=1, rounds=40, cost=10_000.0)
+_NARROW = 12  # a fan-in up to which a usual window finds every way to absorb a neuron
 _PLAIN = Reach(window=48, blocks=1, rounds=10, conflicts=100, bans=6)
 TINY = 32
 """Up to this many neurons, a draft may well be worked on uncompiled, so it gets less effort."""
@@ -48,8 +51,13 @@ def improved(
         if job.deadline.passed:
             break
         moves = _ROUNDS[job.objective][-1 if fresh and not done else 0 :]
-        sweep = Sweep(moves, max_depth or draft.depth, max_depth is None, _reach(draft, done))
+        reach = _reach(draft, done)
+        if reach is _FAR:  # too dear for moves that gain nothing
+            moves = (SLIM, moves[-1])
+        sweep = Sweep(moves, max_depth or draft.depth, max_depth is None, reach)
         draft = swept(draft, sweep, rng)
+        if (job.limits.max_fanin or WIDEST) > _NARROW and job.objective in ("neurons", "depth"):
+            draft = swept(draft, replace(sweep, moves=(ABSORB,), reach=_DIRECT), rng)
         best = min(draft, best, key=Draft.rank)
         if watch and watch(draft):
             break

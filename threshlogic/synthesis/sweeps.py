@@ -41,14 +41,14 @@ _per_thread = threading.local()
 class Reach:
     """How far one attempt to re-express a neuron goes."""
 
-    window: int = 100  # signals
-    affected: int = 6  # readers above the neuron, which give don't-cares
+    window: int = 90  # signals
+    affected: int = 5  # readers above the neuron, which give don't-cares
     blocks: int = 4  # of random rows to start from
     rounds: int = 20  # of fitting and refuting
     conflicts: int = 300  # in one proof
     pivots: int = 600  # in one LP
-    bans: int = 20  # signals to try dropping, where the LP reads too many
-    cost: float = 150.0  # of the LP's weights
+    bans: int = 10  # signals to try dropping, where the LP reads too many
+    cost: float = 70.0  # of the LP's weights
 
 
 @dataclass(frozen=True)

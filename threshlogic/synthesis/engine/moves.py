@@ -23,7 +23,7 @@ class Move:
     noise: float = 0.3  # up to this much more, at random
     lonely_price: float = 0.3  # on a neuron with few readers, so that it may lose them
     threshold_price: float = 0.001
-    strangers: int = 24  # how many candidates there are besides the core
+    strangers: int = 12  # how many candidates there are besides the core
     guesses: int = 0  # how many new neurons to offer; at most one is taken
     helpers: int = 0  # how many fan-ins of a reader that resists are asked to take over
     readers: int = 12  # a neuron with more is not worth trying to eliminate
@@ -32,8 +32,10 @@ class Move:
     weight_sum: int = ANY
 
 
-REMOVE = Move(ELIMINATE, helpers=2, levels=1)
+REMOVE = Move(ELIMINATE, strangers=24, helpers=2, levels=1)
 """Save a neuron."""
+ABSORB = Move(ELIMINATE, strangers=0, readers=32, levels=1)
+"""Save a neuron by having its readers read its fan-ins."""
 SWAP = Move(ELIMINATE, guesses=12, readers=2)
 """Trade a neuron for a new one. That gains nothing, but its neighbours may be able to share the new one."""
 SHAKE = Move(REEXPRESS, core_price=0.2, evict_price=5, noise=4)
@@ -42,7 +44,7 @@ PUSH = Move(UNWIRE, helpers=1)
 """Move a wire down to a fan-in, also at no gain."""
 SLIM = Move(REEXPRESS, core_price=1, wires=-1)
 """Read fewer signals, which leaves room to absorb a neighbour."""
-LOWER = Move(REEXPRESS, levels=-1)
+LOWER = Move(REEXPRESS, strangers=24, levels=-1)
 """Read only earlier signals."""
 TIDY = Move(REEXPRESS, core_price=1, noise=0, lonely_price=0, threshold_price=1, strangers=0, weight_sum=-1)
 """Shrink the weights, using don't-cares."""

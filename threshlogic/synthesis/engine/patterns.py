@@ -16,7 +16,7 @@ from threshlogic.synthesis.engine.window import LEAF, MAX_VARIABLES, ONE, TARGET
 from threshlogic.synthesis.engine.work import NONE
 
 BLOCK = 32
-MAX_ROWS = 32 * BLOCK
+MAX_ROWS = 64 * BLOCK
 NOISE = 1 << 12
 
 
@@ -61,23 +61,27 @@ def add_random_block(sample: Patterns, win: Window, dice: Dice) -> None:
 
 @kernel
 def add_neighbours(sample: Patterns, win: Window, values: Integers, dice: Dice) -> None:
-    """Add the row in `values` and rows that differ from it in one leaf, or where leaves are many, a few.
-
-    A leaf with a negative value did not matter to that row, and takes random values.
+    """Add the row in `values`, and rows that differ from it in one leaf: a block of them, or more if the
+    target is wide. A leaf with a negative value did not matter to that row, and takes random values.
     """
-    flipped = roll(dice, BLOCK - 1)
+    first, blocks = (
+        sample.rows,
+        min(1 + (win.core - win.affected) // BLOCK, (MAX_ROWS - sample.rows) // BLOCK),
+    )
+    others = blocks * BLOCK - 1
+    flipped = roll(dice, others)
     for i in range(sample.leaves):
-        bits, value = sample.bits[sample.leaf[i], sample.rows :], values[sample.leaf[i]]
-        if value < 0:
-            noise = sample.noise[roll(dice, NOISE) :]
+        bits, value = sample.bits[sample.leaf[i], first:], values[sample.leaf[i]]
+        for block in range(blocks):
+            part = bits[block * BLOCK :]
+            noise = sample.noise[roll(dice, NOISE) if value < 0 else 0 :]
             for row in range(BLOCK):
-                bits[row] = noise[row]
-        else:
-            for row in range(BLOCK):
-                bits[row] = value
-            flipped = flipped % (BLOCK - 1) + 1
+                part[row] = noise[row] if value < 0 else value
+        if value >= 0:
+            flipped = flipped % others + 1
             bits[flipped] = 1 - value
-    _finish_block(sample, win)
+    for _ in range(blocks):
+        _finish_block(sample, win)
 
 
 @kernel

@@ -171,7 +171,7 @@ def gather(win: Window, work: Work, target: int, victim: int, most: int, most_af
     win.core = win.size
     for variable in range(TARGET + 1, TARGET + 1 + win.affected):
         expand(win, local, net, variable, MAX_VARIABLES)
-    most = max(most, min(win.size + 8, MAX_VARIABLES - MAX_AFFECTED - MAX_GUESSES - 1))
+    most = min(max(most, win.size + most // 8), MAX_VARIABLES - MAX_AFFECTED - MAX_GUESSES - 1)
     variable = scanned = TARGET + 1 + win.affected
     while variable < win.size:
         layer_end = win.size
