@@ -9,61 +9,78 @@ mapping then spends all its slack on area. What is still late gets neurons wider
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from threshlogic.synthesis.draft import Draft
 from threshlogic.synthesis.engine.moves import LOWER, REMOVE, SLIM
+from threshlogic.synthesis.improve import improved
 from threshlogic.synthesis.mapping.collapsing import absorbed, collapsed
 from threshlogic.synthesis.mapping.cover import EARLIEST, EXACT, FLOW, ROOMY
-from threshlogic.synthesis.mapping.mapper import SMALL, Breadth, Mapping
+from threshlogic.synthesis.mapping.mapper import SMALL, Breadth, Mapping, mapped
 from threshlogic.synthesis.mapping.tables import VARIABLES
 from threshlogic.synthesis.mapping.unfolding import unfolded
 from threshlogic.synthesis.sweeps import Sweep, swept
 
 _BREADTH = Breadth(by_arrival=6, by_flow=5, by_size=1, use_groups=True)
+_LOWERING = (SLIM, LOWER, REMOVE)
 _ATTEMPTS = 3
-_PATIENCE = {"fast": 2, "normal": 3, "high": 10}  # rounds with no gain, where there is no target
-_TARGET_PATIENCE = 24
-_TARGET_WORK = 200_000  # rounds with no gain end sooner once they have mapped this many gates
+_PATIENCE = {"fast": 2, "normal": 2, "high": 8}  # rounds with no gain
+_NEAR_PATIENCE = 24  # the same, when a target is near
+_NEAR_WORK = 40_000  # those rounds also end once they have mapped this many gates
 _MAX_UNMAPPED = 5000  # absorbing gate by gate is slow
 _MAX_COLLAPSED = 20_000
 
 
-def shallower(draft: Draft, target: int | None, rng: np.random.Generator) -> Draft:
+def shallower(draft: Draft, target: int | None, rng: np.random.Generator, insist: bool = True) -> Draft:
     """The draft within the target depth or, failing that, as shallow as it gets.
 
-    With no target, depth is worth a few times the neurons. The other limits stay met.
+    With no target, depth is worth a few times the neurons. The other limits stay met. Without
+    `insist`, a target that resists is given up soon, which suits one start among several.
     """
     best = draft
-    for result in _results(draft, target, rng):
+    for result in _results(draft, target, rng, insist):
         best = min(result, best, key=lambda found: (max(found.depth, target or 0), found.flat.neuron_count))
         if best.depth <= (target or 1) or draft.job.deadline.passed:
             break
     return best
 
 
-def _results(draft: Draft, target: int | None, rng: np.random.Generator) -> Iterator[Draft]:
+def shrunk_then_shallower(draft: Draft, target: int, rng: np.random.Generator) -> Draft:
+    """A rival to `shallower` for a raw draft. Removing neurons at any depth first finds more sharing.
+
+    It misses the target more often, and costs about two rounds of the engine.
+    """
+    job = draft.job
+    free = replace(draft, job=replace(job, limits=replace(job.limits, max_depth=None), objective="neurons"))
+    shrunk = replace(improved(mapped(free), 1, rng), job=job)
+    return shallower(swept(shrunk, Sweep(_LOWERING, target), rng), target, rng, insist=False)
+
+
+def _results(draft: Draft, target: int | None, rng: np.random.Generator, insist: bool) -> Iterator[Draft]:
     """Drafts that may meet the target, from the cheapest methods on."""
     is_wide = (draft.job.limits.max_fanin or VARIABLES + 1) > VARIABLES
-    for attempt in range(_attempts(draft, target)):
+    for attempt in range(_ATTEMPTS):
         mapping = Mapping(draft, _BREADTH)
         if is_wide and target:
             yield _widened(_recovered(mapping, target), target)
-        yield (result := _recovered(_climbed(mapping, target, rng), target))
+        yield (result := _recovered(_climbed(mapping, target, rng, insist), target))
         if is_wide:
             yield (result := _widened(result, target or 1))
             if not attempt and draft.flat.neuron_count < _MAX_UNMAPPED:
                 yield _widened(draft, target or 1)
         most = _MAX_COLLAPSED if target else 4 * result.flat.neuron_count + 16
         yield (result := collapsed(result, target or min(2, result.depth - 1), most))
-        draft = swept(result, Sweep((REMOVE, SLIM, LOWER, REMOVE), target or result.depth), rng)
-        yield draft
+        if not insist or not (draft.job.effort == "high" or _is_near(result, result.depth, target)):
+            return
+        # The engine uses don't-cares, which mapping cannot see.
+        yield (draft := swept(result, Sweep(_LOWERING, target or result.depth), rng))
 
 
-def _attempts(draft: Draft, target: int | None) -> int:
-    """Between attempts the engine uses don't-cares, which mapping cannot see."""
-    return _ATTEMPTS if draft.job.effort == "high" or (target and draft.flat.neuron_count > SMALL) else 1
+def _is_near(draft: Draft, depth: int, target: int | None) -> bool:
+    """Whether luck could close the gap. A small draft has too few structures for that."""
+    return bool(target and target > 1 and depth <= 2 + target * 9 // 8 and draft.flat.neuron_count > SMALL)
 
 
 def _recovered(mapping: Mapping, target: int | None) -> Draft:
@@ -71,13 +88,13 @@ def _recovered(mapping: Mapping, target: int | None) -> Draft:
     return mapping.applied()
 
 
-def _climbed(mapping: Mapping, target: int | None, rng: np.random.Generator) -> Mapping:
+def _climbed(mapping: Mapping, target: int | None, rng: np.random.Generator, insist: bool) -> Mapping:
     """The earliest mapping that rounds of unfolding reach."""
-    best, draft = mapping, mapping.draft
-    patience = min(_TARGET_PATIENCE if target else _PATIENCE[draft.job.effort], 1 + best.size // 12)
+    best, draft, job = mapping, mapping.draft, mapping.draft.job
     stalls = work = 0
-    while best.depth > (target or 1) and stalls < patience and not draft.job.deadline.passed:
-        if stalls > 2 and work > _TARGET_WORK:
+    while best.depth > (target or 2) and not job.deadline.passed:
+        is_hopeful = insist and _is_near(draft, best.depth, target) and work < _NEAR_WORK
+        if stalls >= (_NEAR_PATIENCE if is_hopeful else _PATIENCE[job.effort]):
             break
         goal = target or best.depth * 3 // 4
         mapping.choose(goal - (int(rng.integers(3)) if stalls else 0), (ROOMY,))

@@ -43,7 +43,7 @@ def mapped(draft: Draft) -> Draft:
     is_quick = effort == "fast" or (effort == "normal" and draft.flat.neuron_count <= SMALL)
     mapping = Mapping(draft, _QUICK if is_quick else _THOROUGH)
     mapping.choose(ANY_TIME, (FLOW, FLOW, EXACT, EXACT))
-    return mapping.applied()
+    return min(mapping.applied(), draft, key=lambda result: result.flat.neuron_count)
 
 
 class Mapping:
