@@ -165,3 +165,13 @@ def test_equality_takes_two_neurons_for_several_pairs(limits, neurons):
     for a, b in zip(gates.word("a", 16), gates.word("b", 16)):
         same = gates.and_(same, gates.xor2(a, b) ^ 1)
     assert result(gates.finish([same]), *limits).metrics.neurons == neurons
+
+
+def test_a_count_that_is_merged_with_its_comparison_is_one_neuron(tmp_path):
+    terms = " + ".join(f"a[{i}]" for i in range(31))
+    (tmp_path / "m.v").write_text(
+        f"module m(input [30:0] a, output y); wire [4:0] s = {terms}; assign y = s >= 13; endmodule"
+    )
+    commands = "read_verilog m.v; synth; aigmap; write_aiger m.aig"
+    subprocess.run([tool("yosys"), "-q", "-p", commands], cwd=tmp_path, check=True, capture_output=True)
+    assert result(load(tmp_path / "m.aig").network).metrics.neurons == 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from threshlogic.evidence.steps.cones import Diagrams
 from threshlogic.evidence.steps.flat import Flat
 from threshlogic.evidence.steps.sums import Block, Cone, Extended, Identity, SumStage
 
@@ -14,6 +15,7 @@ class Circuit(Extended):
     def __init__(self, flat: Flat, levels: Sequence[int] = ()) -> None:
         super().__init__(flat)
         self.levels = list(levels) or [0] * flat.signal_count  # when each signal is expected
+        self._diagrams = Diagrams(self.gate)
         self.cones: list[Cone] = []
         self.identities: list[Identity] = []
 
@@ -36,6 +38,12 @@ class Circuit(Extended):
         """The bits of a sum with no negative part, low bit first."""
         width = max(1, (constant + sum(weights)).bit_length())
         return self.add(Block(tuple(literals), tuple(weights), constant, width))
+
+    def claim(self, *cones: Cone) -> bool:
+        """Make some claims if all of them hold. Their leaves may turn out to be no cut."""
+        holds = all(self._diagrams.equal(cone.old, cone.new, cone.leaves, {}) for cone in cones)
+        self.cones += cones * holds
+        return holds
 
     def cost(self, literal: int) -> int:
         """How many added neurons a literal needs."""

@@ -43,7 +43,7 @@ def add_equalities(circuit: Circuit, cover: Cover, xors: list[Cell], limits: Lim
             weights = [sign << place for place in range(len(group)) for sign in (1, -1)]
             literals = [literal for pair in group for literal in pair]
             tests += [circuit.neuron(literals, [sign * w for w in weights], 0) for sign in (1, -1)]
-        circuit.cones.append(Cone(root, wide_gate(circuit, AND, tests, limits), leaves))
+        circuit.claim(Cone(root, wide_gate(circuit, AND, tests, limits), leaves))
 
 
 def _and_trees(circuit: Circuit, cover: Cover) -> dict[int, list[int]]:

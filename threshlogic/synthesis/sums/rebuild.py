@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from threshlogic.budget import Deadline
@@ -12,8 +13,9 @@ from threshlogic.network.limits import Limits
 from threshlogic.synthesis.draft import Draft
 from threshlogic.synthesis.legalise import due_level, legalised
 from threshlogic.synthesis.sums.cells import Cell, Cover
-from threshlogic.synthesis.sums.comparisons import MOST_BITS, Count, fold_comparisons, whole_counter
-from threshlogic.synthesis.sums.deepening import BUSY, Deepening, Liveness, Terms
+from threshlogic.synthesis.sums.comparisons import fold_comparisons
+from threshlogic.synthesis.sums.counts import MOST_BITS, Count, whole_counter
+from threshlogic.synthesis.sums.deepening import Deepening, Liveness, Terms
 from threshlogic.synthesis.sums.equalities import add_equalities
 from threshlogic.synthesis.sums.trees import Tree, in_order
 from threshlogic.synthesis.sums.uncovering import uncovered
@@ -53,9 +55,8 @@ def rebuilt(draft: Draft) -> list[Draft]:
             _estimate_levels(circuit, cover, part)
     for total in words:
         _build(circuit, total, draft)
-    if counts := [Count(total.old, total.whole) for total in sums.values() if total.whole]:
-        busy = {signal for signal in range(circuit.first, circuit.old_count) if cover.uses[signal] >= BUSY}
-        fold_comparisons(circuit, counts, sorted(busy.union(draft.flat.sinks.tolist())), busy)
+    counts = [Count.of_word(total.old, total.whole) for total in sums.values() if total.whole]
+    fold_comparisons(circuit, cover, counts, draft.flat.sinks.tolist())
     alone = [tree.cells[0][0] for tree in trees if len(tree.cells) == 1]
     xors = [cell for cell in alone if len(cell.inputs) == 2 and not cell.carry]
     add_equalities(circuit, cover, xors, draft.job.limits)
@@ -69,9 +70,10 @@ def _extend(draft: Draft, circuit: Circuit, cover: Cover, sums: dict[Tree, Sum])
         return []
     sinks, deadline = draft.flat.sinks.tolist(), draft.job.deadline
     live = Liveness(circuit, cover, sinks)
-    words = [
-        total for word in broken_words(large, sinks) if (total := _word_sum(circuit, live, word, deadline))
-    ]
+    words, reads = [], _later_reads(cover, sums)
+    for word in broken_words(large, sinks, live):
+        if total := _word_sum(circuit, live, word, reads, deadline):
+            words.append(total)
     for tree in large:
         _deepen(circuit, live, sums[tree], deadline)
     for tree, total in list(sums.items()):
@@ -125,17 +127,34 @@ def _deepen(circuit: Circuit, live: Liveness, total: Sum, deadline: Deadline) ->
             total.terms, total.relations = deepening.terms(), deepening.relations
 
 
-def _word_sum(circuit: Circuit, live: Liveness, word: list[int], deadline: Deadline) -> Sum | None:
-    """What some bits spell, if it can be followed down until none of them is part of it."""
+def _later_reads(cover: Cover, trees: Iterable[Tree]) -> dict[int, list[int]]:
+    """What else each signal may read once it is a counter's bit."""
+    reads = {cell.outputs[0]: cell.outputs[1:] for cell in cover.cells}
+    for tree in trees:
+        first, *others = tree.outputs
+        reads |= {signal: [first, *reads.get(signal, ())] for signal in others}
+        reads[first] = [*reads.get(first, ()), *others, *(literal >> 1 for _, literal in tree.inputs)]
+    return reads
+
+
+def _word_sum(
+    circuit: Circuit, live: Liveness, word: list[int], reads: dict[int, list[int]], deadline: Deadline
+) -> Sum | None:
+    """What some bits spell, if it can be followed down to signals that will not depend on them."""
     wanted = {place: literal >> 1 for place, literal in enumerate(word) if literal >> 1 >= circuit.first}
-    alone = live.only(wanted.values())
-    deepening = Deepening(
-        circuit, alone, [(x, 1 << place) for place, x in enumerate(word)], len(word), bold=True
-    )
+    terms = [(literal, 1 << place) for place, literal in enumerate(word)]
+    deepening = Deepening(circuit, live.only(wanted.values()), terms, len(word), bold=True)
     deepening.run(deadline)
-    if any(alone.references[signal] for signal in wanted.values()):
+    below, stack = set[int](), deepening.signals
+    while stack:
+        if (signal := stack.pop()) not in below:
+            below.add(signal)
+            stack += [*live.fanins[signal], *reads.get(signal, ())]
+    if not below.isdisjoint(wanted.values()):
         return None
     live.replace(wanted.values(), deepening.signals)
+    for signal in wanted.values():
+        reads[signal] = [*reads.get(signal, ()), *deepening.signals]
     return Sum(deepening.terms(), word, wanted, relations=deepening.relations)
 
 

@@ -43,7 +43,7 @@ def add_selections(circuit: Circuit, cover: Cover, sinks: list[int]) -> None:
         new = circuit.neuron((kept, addend, before, after, select), (2, 1, 2, -4, 1), 2)
         gated[select, cell.carry] = circuit.neuron((select, cell.carry), (1, 1), 2)
         leaves = [*cell.leaves, select >> 1]
-        circuit.cones += [Cone(old, new, leaves), Cone(gated[select, cell.carry], after, leaves)]
+        circuit.claim(Cone(old, new, leaves), Cone(gated[select, cell.carry], after, leaves))
 
 
 def _selection(circuit: Circuit, live: Liveness, cell: Cell) -> tuple[int, int, int] | None:

@@ -10,7 +10,6 @@ import random
 from collections import defaultdict
 
 from threshlogic.constructions.circuit import Circuit
-from threshlogic.evidence.steps.cones import Diagrams
 from threshlogic.evidence.steps.sums import Cone
 from threshlogic.network.gates import lower
 from threshlogic.synthesis.sums.cells import Cover
@@ -39,7 +38,7 @@ def add_ripples(circuit: Circuit, cover: Cover, sinks: list[int]) -> None:
     for column in sorted(columns | set(made)):
         for leaf in column:
             readers[leaf].append(column)
-    diagrams, done = Diagrams(circuit.gate), set[int]()
+    done: set[int] = set()
     stack = [
         (column, [column[2]], column[2]) for column in sorted(columns | set(made), key=max, reverse=True)
     ]
@@ -50,9 +49,7 @@ def add_ripples(circuit: Circuit, cover: Cover, sinks: list[int]) -> None:
             continue
         if (found := made.get(column)) is None:
             claims = _majorities(circuit, column, leaves, values, alike, done)
-            claim = next((x for x in claims if diagrams.equal(x.old, x.new, leaves, {})), None)
-            circuit.cones += [claim] if claim else []
-            found = claim and claim.old >> 1
+            found = next((claim.old >> 1 for claim in claims if circuit.claim(claim)), None)
         if found and found not in done:
             done.add(found)
             stack += [(above, leaves, found) for above in readers[found]]
