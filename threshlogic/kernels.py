@@ -27,6 +27,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _kernels: set[Callable[..., Any]] = set()
+_inlined: set[Callable[..., Any]] = set()
 _registered: set[Callable[..., Any]] = set()
 _dispatchers: dict[Callable[..., Any], Any] = {}
 _lock = threading.Lock()
@@ -36,6 +37,12 @@ def kernel(function: Function) -> Function:
     """Mark a function as one that numba can compile, and leave it plain Python."""
     _kernels.add(function)
     return function
+
+
+def inlined(function: Function) -> Function:
+    """Mark a kernel that is copied into its callers. Passing many arrays costs more than a short call."""
+    _inlined.add(function)
+    return kernel(function)
 
 
 class Record:
@@ -102,7 +109,7 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
     from numba.extending import register_jitable
 
     for callee in _reached(function)[0] - _registered:
-        register_jitable(**_OPTIONS)(callee)
+        register_jitable(**_OPTIONS, forceinline=callee in _inlined)(callee)
         _registered.add(callee)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder(function))
     try:

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from threshlogic.evidence.miter import Flat, GoalFires, Miter
-from threshlogic.evidence.pacing import Pace, inlined
-from threshlogic.kernels import kernel
+from threshlogic.evidence.pacing import Pace
+from threshlogic.kernels import inlined, kernel
 from threshlogic.network.neuron import FIRST_INPUT
 
 END = -1

@@ -24,9 +24,9 @@ from threshlogic.equivalence.patterns import (
 )
 from threshlogic.evidence.lemmas import MERGE, TWIN, Log
 from threshlogic.evidence.miter import Flat, Miter
-from threshlogic.evidence.pacing import Pace, inlined
+from threshlogic.evidence.pacing import Pace
 from threshlogic.evidence.stages import Sweep
-from threshlogic.kernels import kernel
+from threshlogic.kernels import inlined, kernel
 from threshlogic.solvers.circuit import GAVE_UP, PAUSED, REFUTED, SATISFIABLE, open_window, solve
 from threshlogic.solvers.search import (
     CONFLICTS,

@@ -21,8 +21,8 @@ from numpy.typing import NDArray
 
 from threshlogic.errors import ProofError
 from threshlogic.evidence.miter import Flat
-from threshlogic.evidence.pacing import Pace, inlined
-from threshlogic.kernels import kernel
+from threshlogic.evidence.pacing import Pace
+from threshlogic.kernels import inlined, kernel
 
 Ints = NDArray[np.int32]
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from threshlogic.budget import Deadline, Progress, silent
-from threshlogic.kernels import Function, compiled, is_cached, kernel
+from threshlogic.kernels import compiled, is_cached
 
 Result = TypeVar("Result")
 
@@ -20,23 +20,6 @@ _PLAIN_SLICE = 30_000
 _COMPILED_SLICE = 5_000_000
 _GRACE_SECONDS = 0.5
 _loaded: set[Callable[..., Any]] = set()
-_unregistered: list[Callable[..., Any]] = []
-
-
-def inlined(function: Function) -> Function:
-    """Mark a kernel that is copied into its callers. Passing many arrays costs more than a short call."""
-    _unregistered.append(function)
-    return kernel(function)
-
-
-def _register_inlined() -> None:
-    """numba takes the first registration of a function, so this goes before `compiled`."""
-    from numba.extending import register_jitable
-
-    while _unregistered:
-        register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, forceinline=True)(
-            _unregistered.pop()
-        )
 
 
 class OutOfTime(Exception):
@@ -74,7 +57,6 @@ class Pace:
             with np.errstate(over="ignore"):  # hashes wrap around
                 return function(*arguments, _PLAIN_SLICE)
         cached = is_cached(function)
-        _register_inlined()
         fast = compiled(function, self.progress)
         result = (
             fast(*arguments, _COMPILED_SLICE) if cached else self._aside(fast, *arguments, _COMPILED_SLICE)

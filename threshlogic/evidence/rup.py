@@ -19,8 +19,8 @@ from numpy.typing import NDArray
 
 from threshlogic.errors import ProofError
 from threshlogic.evidence.formula import Clause
-from threshlogic.evidence.pacing import Pace, inlined
-from threshlogic.kernels import kernel
+from threshlogic.evidence.pacing import Pace
+from threshlogic.kernels import inlined, kernel
 
 Ints = NDArray[np.int32]
 

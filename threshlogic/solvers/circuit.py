@@ -15,7 +15,7 @@ Every learnt clause goes to a log with its hints, in the form that `evidence.lem
 from __future__ import annotations
 
 from threshlogic.evidence.miter import Flat
-from threshlogic.evidence.pacing import inlined
+from threshlogic.kernels import inlined
 from threshlogic.solvers.learning import learn, refute
 from threshlogic.solvers.search import (
     ARENA,

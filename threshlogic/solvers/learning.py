@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from threshlogic.evidence.lemmas import LEMMA
 from threshlogic.evidence.miter import Flat
-from threshlogic.evidence.pacing import inlined
+from threshlogic.kernels import inlined
 from threshlogic.solvers.search import (
     ARENA,
     BECAUSE,

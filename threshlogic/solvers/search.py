@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from threshlogic.evidence.lemmas import LEMMA, Log
 from threshlogic.evidence.miter import Flat
-from threshlogic.evidence.pacing import inlined
+from threshlogic.kernels import inlined
 
 Ints = NDArray[np.int32]
 

@@ -8,7 +8,18 @@ from dataclasses import replace
 import numpy as np
 
 from threshlogic.synthesis.draft import Draft
-from threshlogic.synthesis.engine.moves import ABSORB, LOWER, PUSH, REMOVE, SHAKE, SLIM, SWAP, TIDY, Move
+from threshlogic.synthesis.engine.moves import (
+    ABSORB,
+    LOWER,
+    PULL,
+    PUSH,
+    REMOVE,
+    SHAKE,
+    SLIM,
+    SWAP,
+    TIDY,
+    Move,
+)
 from threshlogic.synthesis.engine.work import WIDEST
 from threshlogic.synthesis.sweeps import Reach, Sweep, swept
 
@@ -52,12 +63,12 @@ def improved(
             break
         moves = _ROUNDS[job.objective][-1 if fresh and not done else 0 :]
         reach = _reach(draft, done)
-        if reach is _FAR:  # too dear for moves that gain nothing
-            moves = (SLIM, moves[-1])
+        if reach is _FAR:  # too dear for the random moves
+            moves = (SLIM, replace(PULL, wires=moves[-1].wires, weight_sum=moves[-1].weight_sum), moves[-1])
         sweep = Sweep(moves, max_depth or draft.depth, max_depth is None, reach)
         draft = swept(draft, sweep, rng)
         if (job.limits.max_fanin or WIDEST) > _NARROW and job.objective in ("neurons", "depth"):
-            draft = swept(draft, replace(sweep, moves=(ABSORB,), reach=_DIRECT), rng)
+            draft = swept(draft, replace(sweep, moves=(PULL, ABSORB), reach=_DIRECT), rng)
         best = min(draft, best, key=Draft.rank)
         if watch and watch(draft):
             break

@@ -130,7 +130,9 @@ def _run_region(
         settings.levels = min(move.levels, int(sweep.may_deepen))
         signals = rng.permutation(np.append(own, len(work.role) - 1))
         if move.kind == ELIMINATE:
-            signals = signals[np.argsort(work.fanout[signals], kind="stable")]
+            signals = signals[
+                np.argsort(-work.level[signals] if move.pulls else work.fanout[signals], kind="stable")
+            ]
         done, stride = 0, _STRIDE if job.use_numba else 1
         while done < len(signals) and not job.deadline.passed:
             engine.log.length = 0

@@ -31,7 +31,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from threshlogic.evidence.steps.flat import MAX_MAGNITUDE, OPAQUE, Arrays, Integers
-from threshlogic.kernels import kernel
+from threshlogic.kernels import inlined, kernel
 
 ADD, DROP, CHANGE = range(3)
 END = KEEP = -1
@@ -78,17 +78,17 @@ def replay_steps(run: Replay, log: Integers, at: int, until: int) -> int:
     return at
 
 
-@kernel
+@inlined
 def _has(log: Integers, at: int, length: int) -> bool:
     return at >= 0 and 0 <= length <= len(log) - at
 
 
-@kernel
+@inlined
 def _has_list(log: Integers, at: int) -> bool:
     return _has(log, at, 1) and _has(log, at + 1, log[at])
 
 
-@kernel
+@inlined
 def _is(run: Replay, signal: int, state: int) -> bool:
     return bool(0 <= signal < len(run.state) and run.state[signal] == state)
 
@@ -127,7 +127,7 @@ def _install(run: Replay, signal: int, place: int) -> None:
     _count_reads(run, signal, 1)
 
 
-@kernel
+@inlined
 def _definition(run: Replay, variable: int) -> tuple[int, int, int]:
     """The first edge, the edge after the last, and the threshold of a neuron's variable."""
     signal, net = variable >> 1, run.net
@@ -245,21 +245,21 @@ def _check_lemma(run: Replay, log: Integers, at: int) -> tuple[int, bool]:
     return (after if outcome == CONFLICT else REJECTED), False
 
 
-@kernel
+@inlined
 def _set(run: Replay, variable: int, value: int) -> None:
     run.value[variable] = value
     run.trail[run.registers[TRAIL]] = variable
     run.registers[TRAIL] += 1
 
 
-@kernel
+@inlined
 def _undo(run: Replay, size: int) -> None:
     for i in range(size, run.registers[TRAIL]):
         run.value[run.trail[i]] = UNSET
     run.registers[TRAIL] = size
 
 
-@kernel
+@inlined
 def _propagate_lemma(run: Replay, log: Integers, lemma: int) -> int:
     if lemma >= run.registers[LEMMAS]:
         return INVALID
@@ -276,7 +276,7 @@ def _propagate_lemma(run: Replay, log: Integers, lemma: int) -> int:
     return OPEN
 
 
-@kernel
+@inlined
 def _propagate_neuron(run: Replay, variable: int) -> int:
     """Set whatever the bounds of a neuron's sum force: its own value, or else those of its fan-ins."""
     signal, is_new = variable >> 1, variable & 1

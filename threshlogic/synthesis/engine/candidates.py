@@ -81,6 +81,28 @@ def add_guesses(engine: Engine, work: Work, victim: int) -> None:
 
 
 @kernel
+def add_cofactors(engine: Engine, work: Work, victim: int) -> None:
+    """Add as guesses the victim with its heaviest fan-in fixed at 0 and at 1."""
+    win = engine.win
+    start, count = win.start[victim], win.fanin_count[victim]
+    heaviest = start
+    for edge in range(start, start + count):
+        if work.role[win.signal[win.source[edge]]] < FIXED:
+            return
+        if abs(win.weight[edge]) > abs(win.weight[heaviest]):
+            heaviest = edge
+    work.level[engine.spare] = ANY
+    for value in range(2 if 2 < count <= engine.settings.max_fanin else 0):
+        guess, win.size = win.size, win.size + 1
+        win.signal[guess], win.start[guess], win.fanin_count[guess] = engine.spare, win.edges, count - 1
+        win.threshold[guess] = win.threshold[victim] - value * int(win.weight[heaviest])
+        for edge in range(start, start + count):
+            if edge != heaviest:
+                win.source[win.edges], win.weight[win.edges] = win.source[edge], win.weight[edge]
+                win.edges += 1
+
+
+@kernel
 def _pick_operand(engine: Engine, work: Work) -> int:
     """A core variable. Busy signals are preferred, as a neuron over them is likelier to be shared."""
     win, dice, first = engine.win, engine.dice, TARGET + 1 + engine.win.affected

@@ -25,6 +25,7 @@ class Move:
     threshold_price: float = 0.001
     strangers: int = 12  # how many candidates there are besides the core
     guesses: int = 0  # how many new neurons to offer; at most one is taken
+    pulls: int = 0  # if not 0, offer the neuron less its heaviest fan-in instead, up to so many times over
     helpers: int = 0  # how many fan-ins of a reader that resists are asked to take over
     readers: int = 12  # a neuron with more is not worth trying to eliminate
     levels: int = 0  # -1: it must get shallower; 0: it must stay on time; 1: it may be late, if allowed
@@ -38,6 +39,8 @@ ABSORB = Move(ELIMINATE, strangers=0, readers=32, levels=1)
 """Save a neuron by having its readers read its fan-ins."""
 SWAP = Move(ELIMINATE, guesses=12, readers=2)
 """Trade a neuron for a new one. That gains nothing, but its neighbours may be able to share the new one."""
+PULL = Move(ELIMINATE, strangers=0, pulls=12, readers=1)
+"""Fill a reader with wires from its fan-in. From the outputs down, this packs chains and trees."""
 SHAKE = Move(REEXPRESS, core_price=0.2, evict_price=5, noise=4)
 """Read other signals, at no gain, to leave a local minimum."""
 PUSH = Move(UNWIRE, helpers=1)

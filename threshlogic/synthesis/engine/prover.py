@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from threshlogic.evidence.steps.flat import Integers
 from threshlogic.evidence.steps.replay import CHANGE, END, KEEP
-from threshlogic.kernels import Record, kernel, zeros
+from threshlogic.kernels import Record, inlined, kernel, zeros
 from threshlogic.synthesis.engine.chance import Dice, roll
 from threshlogic.synthesis.engine.window import LEAF, MAX_EDGES, MAX_VARIABLES, TARGET, Window, twin
 from threshlogic.synthesis.engine.work import LOG_SIZE, NONE, Log, write
@@ -181,7 +181,7 @@ def _load(sat: Prover, win: Window, dice: Dice, changed: int, root: int) -> None
         sat.first_watch[2 * variable] = sat.first_watch[2 * variable + 1] = NONE
 
 
-@kernel
+@inlined
 def _activate(sat: Prover, variable: int, influence: float) -> None:
     sat.activity[variable] += influence
     if not sat.seen[variable]:
@@ -189,7 +189,7 @@ def _activate(sat: Prover, variable: int, influence: float) -> None:
         sat.active += 1
 
 
-@kernel
+@inlined
 def _shift_bounds(sat: Prover, win: Window, variable: int, sign: int) -> None:
     """Tighten (sign 1) or loosen (-1) the bounds of the neurons that read an assigned variable."""
     edge, value = sat.first_use[variable], sat.value[variable]
@@ -200,7 +200,7 @@ def _shift_bounds(sat: Prover, win: Window, variable: int, sign: int) -> None:
         edge = sat.next_use[edge]
 
 
-@kernel
+@inlined
 def _assign(sat: Prover, win: Window, variable: int, value: int, reason: int) -> None:
     sat.value[variable], sat.reason[variable], sat.level[variable] = value, reason, sat.depth
     sat.place[variable], sat.trail[sat.assigned] = sat.assigned, variable
@@ -248,7 +248,7 @@ def _propagate(sat: Prover, win: Window) -> int:
     return conflict
 
 
-@kernel
+@inlined
 def _propagate_neuron(sat: Prover, win: Window, neuron: int) -> int:
     fires = sat.value[neuron]
     if fires == UNSET:
@@ -266,12 +266,12 @@ def _propagate_neuron(sat: Prover, win: Window, neuron: int) -> int:
     return NO_REASON
 
 
-@kernel
+@inlined
 def _is_false(sat: Prover, literal: int) -> bool:
     return bool(sat.value[literal >> 1] == 1 - (literal & 1))
 
 
-@kernel
+@inlined
 def _watch(sat: Prover, watch: int, literal: int) -> None:
     sat.next_watch[watch], sat.first_watch[literal] = sat.first_watch[literal], watch
 
@@ -385,7 +385,7 @@ def _assert_clause(sat: Prover, win: Window, start: int, end: int) -> None:
     _assign(sat, win, int(sat.literal[start]) >> 1, int(sat.literal[start]) & 1, -1 - clause)
 
 
-@kernel
+@inlined
 def _logged_name(win: Window, reason: int) -> int:
     """A variable or a clause as the log names it."""
     return reason if reason < 0 else int(2 * win.signal[reason] + (reason >= win.first_twin))

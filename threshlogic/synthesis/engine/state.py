@@ -26,6 +26,7 @@ class Settings(Record):
     threshold_price: float = 0.0
     strangers: int = 0
     guesses: int = 0
+    pulls: int = 0
     helpers: int = 0
     readers: int = 0
     levels: int = 0

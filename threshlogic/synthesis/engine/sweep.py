@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from threshlogic.evidence.steps.flat import OPAQUE, Integers
 from threshlogic.kernels import kernel
-from threshlogic.synthesis.engine.candidates import add_guesses, choose_candidates
+from threshlogic.synthesis.engine.candidates import add_cofactors, add_guesses, choose_candidates
 from threshlogic.synthesis.engine.chance import roll
 from threshlogic.synthesis.engine.fit import Fitter
 from threshlogic.synthesis.engine.moves import ANY, ELIMINATE, PREPARE, UNWIRE
@@ -39,8 +39,14 @@ def optimise_neurons(engine: Engine, work: Work, fitter: Fitter, signals: Intege
     for done in range(len(signals)):
         if engine.log.length > LOG_SIZE // 4:
             return done
-        if work.role[signals[done]] >= PINNED:
-            _try_move(engine, work, fitter, signals[done])
+        signal = signals[done]
+        for _ in range(max(1, engine.settings.pulls)):
+            spare = engine.spare
+            if work.role[signal] >= PINNED:
+                _try_move(engine, work, fitter, signal)
+            if engine.spare == spare:
+                break
+            signal = spare  # it has taken the neuron's place
     return len(signals)
 
 
@@ -125,6 +131,8 @@ def _reexpress(engine: Engine, work: Work, fitter: Fitter, target: int, victim: 
     gather(win, work, target, victim, settings.window, settings.affected)
     if settings.guesses and work.role[engine.spare] == ABSENT:
         add_guesses(engine, work, victim)
+    if settings.pulls and win.fanin_count[TARGET] < settings.max_fanin:
+        add_cofactors(engine, work, work.local[victim])
     add_twins(win)
     win.partner = NONE if partner == NONE else work.local[partner]
     close_window(win, work.local)
