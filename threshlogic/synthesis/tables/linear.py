@@ -33,6 +33,7 @@ _MOST_STEPS = 64
 _FINEST_PLACE = 14  # evenly spaced cuts are less than 2^14 apart
 _DITHERS = 60  # roundings to try where the scale is fixed
 _SCALES = np.unique(np.concatenate([np.arange(1, 8), np.geomspace(1, 2 * _MOST_SIGNALS, 160)]))
+"""Rounding moves a sum by half the fan-in at most, so the greatest of these keeps any gap open."""
 
 
 class Cascade(NamedTuple):
@@ -111,7 +112,7 @@ class Ladder(NamedTuple):
 
     @classmethod
     def of(cls, task: Task, weights: Integers, origin: int = 0, unit: int = 1) -> Ladder | None:
-        """None unless the sum, rounded down to whole units from the origin, decides each output in a few steps."""
+        """None unless the sum, in whole units from the origin, decides each output in a few steps."""
         sums, rung = np.unique((weights @ task.bits - origin) // unit * unit + origin, return_inverse=True)
         outputs = []
         for wanted in task.wanted:

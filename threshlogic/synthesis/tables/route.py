@@ -38,10 +38,12 @@ _TINY_GAP = 5  # so many neurons of the floor
 _MOST_TICKS = 6e9  # for each lane, at normal effort
 _EFFORT = {"fast": 1 / 6, "normal": 1, "high": 10}
 _ROUNDS = 16
-_IDLE_ROUNDS = 3
-_STALE_ROUNDS = 9
-_LAST_GROWTH = 11
+_IDLE_ROUNDS = 3  # without gain, after which growth starts over
+_STALE_ROUNDS = 9  # and after which the search ends
+_LAST_GROWTH = 11  # the round by which growth must have caught up
 _SAMPLINGS = 12
+_MOST_SWEPT = 4000
+_COVER_WORK = 1 << 22  # cubes times rows
 
 
 def fitted(
@@ -160,10 +162,14 @@ class _Search:
         if self.rows.table:
             yield diagram(self.rows.table, job.deadline), True
         if self.rows.is_whole:
-            yield cover(self.task, self.within(1), job.deadline), True
+            is_needed = not self.found or job.objective == "depth"
+            affordable = math.inf if is_needed else _COVER_WORK / (1 + self.task.rows)
+            yield cover(self.task, min(self.within(1), affordable), job.deadline), True
 
     def _sweep(self, draft: Draft, of_gates: bool) -> None:
-        """Shrink a start for as long as it stands a chance."""
+        """Shrink a start for as long as it stands a chance. A large one is left to `optimise`."""
+        if draft.flat.neuron_count > _MOST_SWEPT:
+            return
         if of_gates and not self.is_done and draft.flat.neuron_count <= self.within(6):
             draft = mapped(draft)
         for factor in (3, 1.3):
@@ -172,6 +178,7 @@ class _Search:
                 self.consider(draft.network)
 
     def _walk(self, seed: Network, tiny: bool) -> None:
+        """Where growth soon rivals the best, it starts over when stuck. Elsewhere both lanes shrink."""
         task, job = self.task, self.job
         size = min(self.size, task.wanted.size // 4 + len(task.outputs))
         ticks = _TINY_TICKS if tiny else min(_MOST_TICKS, 6e7 * size**0.5 * task.rows**0.25)

@@ -28,9 +28,9 @@ from threshlogic.synthesis.tables.retrain import Lesson, add_weight, magnitudes,
 BASE_PENALTY = 4
 _MAX_PENALTY = 30000
 _RAISED_CELLS = 20  # the most whose penalties rise at a time
-_PATIENCE = 50  # repairs without a new least number of wrong cells; failures earn multiples of it
-_DRAWS = 16  # neurons looked at to find a weak one
-_STRAY_ODDS = 10  # one repair in so many retrains any neuron
+_PATIENCE = 40  # repairs without a new least number of wrong cells; failures earn multiples of it
+_DRAWS = 24  # neurons looked at to find a weak one
+_RAISE_ODDS = 3  # near a right network, penalties rise after only one vain repair in so many
 
 
 @kernel
@@ -72,13 +72,9 @@ def _next_attempt(state: State, net: Wiring, best: Wiring, board: Board, lesson:
         return False
     _remove(state, net, board, lesson, victim)
     state.failures += 1
-    state.patience, state.least_wrong = _PATIENCE * (state.failures & -state.failures), state.wrong
+    doubling = max(1, (state.failures & -state.failures) // 2)  # 1, 1, 1, 2, 1, 1, 1, 4, ...
+    state.patience, state.least_wrong = _PATIENCE * doubling, state.wrong
     return True
-
-
-@kernel
-def _any_neuron(state: State) -> int:
-    return state.first + roll(state.dice, state.signals - state.first)
 
 
 @kernel
@@ -86,7 +82,7 @@ def _weakest(state: State, net: Wiring, board: Board, lesson: Lesson) -> int:
     """Let some neurons drift, and pick one that few rows need and that is no output."""
     found, least, draws = NONE, 0, 0
     while draws < _DRAWS or (found == NONE and draws < 8 * state.signals):
-        neuron = _any_neuron(state)
+        neuron = state.first + roll(state.dice, state.signals - state.first)
         retrain(state, net, board, lesson, neuron)
         harm = state.harm * (100 + roll(state.dice, 200))
         for output in range(len(net.sink)):
@@ -129,14 +125,19 @@ def _remove(state: State, net: Wiring, board: Board, lesson: Lesson, victim: int
 
 @kernel
 def _repair(state: State, net: Wiring, board: Board, lesson: Lesson) -> None:
-    neuron = _culprit(state, net, board)[0] if roll(state.dice, _STRAY_ODDS) else _any_neuron(state)
-    saved = retrain(state, net, board, lesson, neuron)
+    saved = retrain(state, net, board, lesson, _culprit(state, net, board)[0])
     state.patience -= 1
     if state.wrong < state.least_wrong:
         state.least_wrong = state.wrong
         state.patience = max(state.patience, _PATIENCE if state.saved else state.growth_patience)
+    if saved <= 0 and not (state.saved and roll(state.dice, _RAISE_ODDS)):
+        _raise_penalties(state, board)
+
+
+@kernel
+def _raise_penalties(state: State, board: Board) -> None:
     rows = len(board.gain)
-    for _ in range(min(state.wrong, _RAISED_CELLS) if saved <= 0 else 0):
+    for _ in range(min(state.wrong, _RAISED_CELLS)):
         cell = board.wrong[roll(state.dice, state.wrong)]
         penalty = board.penalty[cell // rows, cell % rows]
         if abs(penalty) < _MAX_PENALTY:
@@ -204,7 +205,7 @@ def _grow(state: State, net: Wiring, board: Board, lesson: Lesson) -> None:
 
 @kernel
 def _spot_row(state: State, net: Wiring, board: Board, reader: int, row: int) -> None:
-    """Make the next signal a neuron that fires on one row, as far as its fan-in allows, and flips the reader."""
+    """Add a neuron that fires on one row alone, as far as its fan-in allows, and flips the reader."""
     new, inputs = state.signals, state.first - FIRST_INPUT
     net.size[new], net.threshold[new] = 0, 0
     offset = roll(state.dice, inputs)

@@ -79,11 +79,11 @@ def _wiring(network: Network, signals: int, widest: int, heaviest: int) -> Wirin
     for signal, neuron in enumerate(network.neurons, network.first_neuron):
         terms = sorted(zip(neuron.fanins, neuron.weights), key=lambda term: -abs(term[1]))[:widest]
         magnitudes = [abs(w) for _, w in terms]
-        excess = max(1, Fraction(max(magnitudes, default=0), heaviest), Fraction(sum(magnitudes), MAX_TOTAL))
+        excess = max(Fraction(max([heaviest, *magnitudes]), heaviest), Fraction(sum(magnitudes), MAX_TOTAL))
         if excess > 1:
             terms = [(fanin, int(w / excess)) for fanin, w in terms if abs(w) >= excess]
         size[signal] = len(terms)
-        threshold[signal] = max(-MAX_TOTAL, min(MAX_TOTAL + 1, round(neuron.threshold / Fraction(excess))))
+        threshold[signal] = max(-MAX_TOTAL, min(MAX_TOTAL + 1, round(neuron.threshold / excess)))
         source[signal, : len(terms)], weight[signal, : len(terms)] = np.reshape(terms, (-1, 2)).T
     return Wiring(size, source, weight, threshold, np.arange(signals), np.array(network.sinks, np.int64))
 
