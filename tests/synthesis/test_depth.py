@@ -8,13 +8,13 @@ from threshlogic.budget import Deadline
 from threshlogic.formats.sources import load
 from threshlogic.network.builder import Builder
 from threshlogic.network.limits import Limits
-from threshlogic.synthesis.depth import shallower
+from threshlogic.synthesis.depth import shallower, shrunk_then_shallower
 from threshlogic.synthesis.draft import Draft, Job
 
 
 def lowered(network, target, deadline=None, **limits):
     """The result of `shallower`, checked against its source and the limits."""
-    job = Job(Limits(**limits), deadline=deadline or Deadline())
+    job = Job(Limits(**limits, max_depth=target), deadline=deadline or Deadline())
     result = shallower(Draft.of(network, job), target, np.random.default_rng(0)).network
     rows = np.random.default_rng(1).random((3000, len(network.inputs))) < np.linspace(0, 1, 3000)[:, None]
     assert (result.evaluate_batch(rows) == network.evaluate_batch(rows)).all()
@@ -107,3 +107,16 @@ def test_an_impossible_target_gives_the_shallowest_found():
 def test_past_the_deadline_the_draft_comes_back():
     network = ripple_adder(16)
     assert lowered(network, 3, Deadline(0)).metrics.depth == network.metrics.depth
+
+
+def test_an_output_in_both_polarities_costs_no_level():
+    text = "_p = " + " | ".join(f"(a{i} & b{i})" for i in range(20)) + "; x = _p; y = ~_p"
+    assert lowered(load(text).network, 2).metrics.depth == 2
+
+
+def test_shrinking_first_keeps_the_job_and_meets_the_depth():
+    draft = Draft.of(ripple_adder(6), Job(Limits(8, 255, 4)))
+    result = shrunk_then_shallower(draft, 4, np.random.default_rng(0))
+    assert result.job is draft.job
+    assert not draft.job.limits.violations(result.metrics)
+    assert direct_table(result.network) == direct_table(draft.network)

@@ -41,6 +41,8 @@ def shallower(draft: Draft, target: int | None, rng: np.random.Generator, insist
     """
     best = draft
     for result in _results(draft, target, rng, insist):
+        if result.depth - 1 == target:
+            result = result.simplified()  # the last level may be just an output's inverter
         best = min(result, best, key=lambda found: (max(found.depth, target or 0), found.flat.neuron_count))
         if best.depth <= (target or 1) or draft.job.deadline.passed:
             break

@@ -43,7 +43,7 @@ BY_ARRIVAL, BY_FLOW, BY_SIZE = range(3)
 _BEAM = 40  # unions kept from one fan-in to the next
 _MAX_CANDIDATES = _BEAM * (VARIABLES + MAX_CUTS)
 _NO_TABLE = -1  # as a recipe: a neuron that no cut looks through, since it is too wide or has no fan-ins
-_UNTRIED = -2
+_UNTRIED, _UNGROUPED = -2, -3  # as recipes: the ranks are still lower bounds
 _NEVER = 1e30
 _UNMATCHED_AREA = 4
 
@@ -207,7 +207,7 @@ def _rank(lister: Lister, arrivals: Integers, flows: Floats, candidate: int) -> 
         leaf, lag = lister.leaf[candidate, i], lister.lag[candidate, i]
         if lag:
             arrival, flow = max(arrival, arrivals[leaf] + lag), flow + flows[leaf]
-    lister.rank[BY_ARRIVAL, candidate] = 1e6 * (arrival + 1.5 * (not lister.area[candidate])) + flow + size
+    lister.rank[BY_ARRIVAL, candidate] = 1e6 * (arrival + 2.5 * (not lister.area[candidate])) + flow + size
     lister.rank[BY_FLOW, candidate] = flow + 0.15 * size
     lister.rank[BY_SIZE, candidate] = size + 0.1 * flow
 
@@ -223,10 +223,10 @@ def _select(lister: Lister, fitter: Fitter, cuts: Cuts, guess: Estimates, signal
                     best, least = candidate, lister.rank[order, candidate]
             if least == _NEVER:
                 return
-            if lister.recipe[best] != _UNTRIED:
+            if lister.recipe[best] >= NO_MATCH:
                 _keep(lister, cuts, signal, best)
                 kept += 1
-            elif not _is_needless(lister, best):
+            elif lister.recipe[best] == _UNGROUPED or not _is_needless(lister, best):
                 _try(lister, fitter, cuts, guess, cuts.first[signal] + OWN, best)
                 continue
             lister.rank[BY_ARRIVAL, best] = lister.rank[BY_FLOW, best] = lister.rank[BY_SIZE, best] = _NEVER
@@ -251,17 +251,20 @@ def _is_needless(lister: Lister, candidate: int) -> bool:
 
 @kernel
 def _try(lister: Lister, fitter: Fitter, cuts: Cuts, guess: Estimates, own: int, candidate: int) -> None:
-    """Find a candidate's function, its match and its true ranks."""
-    size, matcher, f = lister.size[candidate], lister.matcher, _function(lister, cuts, own, candidate)
+    """Tighten a candidate's ranks: the first time by its function, the second by the costly groups."""
+    size, matcher, is_second = lister.size[candidate], lister.matcher, lister.recipe[candidate] == _UNGROUPED
+    if not is_second:
+        store(lister.table, candidate, _function(lister, cuts, own, candidate))
+        lister.history[lister.tried] = candidate
+        lister.tried += 1
     for i in range(size):
         matcher.arrival[i] = guess.arrival[lister.leaf[candidate, i]]
-    find_match(matcher, fitter, f, size, lister.use_groups != 0)
-    store(lister.table, candidate, f)
+    find_match(matcher, fitter, read(lister.table, candidate), size, is_second)
     lister.recipe[candidate], lister.area[candidate] = matcher.recipe, matcher.area
+    if matcher.recipe == NO_MATCH and lister.use_groups and not is_second:
+        lister.recipe[candidate], lister.area[candidate] = _UNGROUPED, 2
     for i in range(size):
         lister.lag[candidate, i] = lag_of(matcher.direct, matcher.indirect, i)
-    lister.history[lister.tried] = candidate
-    lister.tried += 1
     _rank(lister, guess.arrival, guess.flow, candidate)
 
 

@@ -53,10 +53,10 @@ class Matcher(Record):
 
 @kernel
 def find_match(matcher: Matcher, fitter: Fitter, f: Table, variables: int, use_groups: bool) -> None:
-    """Find the earliest match, and among those the smallest."""
+    """Find the earliest match, and among those the smallest. With none, the lags are lower bounds."""
     rises, falls = trends(f, variables)
     support, count, scales = rises | falls, bit_count(rises | falls), matcher.scales
-    _note(matcher, NO_MATCH, 0, 0, support)
+    _note(matcher, NO_MATCH, 0, support, rises & falls)
     if not rises & falls and weigh(scales, fitter, f, variables):
         _note(matcher, SINGLE, 1, support, 0)
     elif rises == falls and count <= scales.max_fanin and _is_parity(f, support):
