@@ -9,7 +9,7 @@ from helpers import direct_table
 from threshlogic.errors import ProofError
 from threshlogic.evidence.steps.cones import Gate, normal
 from threshlogic.evidence.steps.flat import Flat
-from threshlogic.evidence.steps.sums import Block, Cone, Identity, Relation, SumStage
+from threshlogic.evidence.steps.sums import Block, Cone, Identity, SumStage
 from threshlogic.formats.sources import load
 from threshlogic.network.limits import Limits
 from threshlogic.network.network import Network
@@ -34,7 +34,7 @@ HALF_ADDER = Block((4, 6), (1, 1), 0, 2)
         ([Block((4, 6), (1, 1), 0, 1)], [], [Identity([(6, 1)], [8], [12])], "overflow"),
         ([HALF_ADDER], [], [Identity([(4, 1)], [8], [14])], "does not exist"),
         ([HALF_ADDER], [], [Identity([(6, 1)], [8], [12])], "do not add up"),
-        ([], [], [Identity([], [8], [10], [Relation([(10, 1), (8, -1)], [5, 4])])], "does not hold"),
+        ([], [], [Identity([], [8], [10], [([(10, 1), (8, -1)], [5, 4])])], "does not hold"),
     ],
 )
 def test_each_kind_of_false_claim_is_refused(blocks, cones, identities, complaint):
@@ -43,7 +43,7 @@ def test_each_kind_of_false_claim_is_refused(blocks, cones, identities, complain
 
 
 def test_a_relation_can_stand_for_a_cell():
-    relation = Relation([(4, 1), (6, 1), (8, -1), (10, -1)], [5, 4])  # a + b = and + or
+    relation = ([(4, 1), (6, 1), (8, -1), (10, -1)], [5, 4])  # a + b = and + or
     parity = Block((8, 10), (1, 1), 0, 2)
     stage = SumStage([parity, HALF_ADDER], [], [Identity([(6, -1), (8, 1)], [12, 14], [16, 18], [relation])])
     assert direct_table(stage.apply(Flat.of(GATES)).network(GATES)) == direct_table(GATES)

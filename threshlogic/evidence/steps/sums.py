@@ -44,9 +44,8 @@ class Cone(NamedTuple):
     through: Sequence[int] = ()  # signals that count as what earlier cones replaced them by
 
 
-class Relation(NamedTuple):
-    terms: Sequence[tuple[int, int]]  # weighted literals that add up to zero, modulo the identity's 2^k
-    expansions: Sequence[int]  # the signals to replace by their polynomials, in turn, to see that
+Relation = tuple[Sequence[tuple[int, int]], Sequence[int]]
+"""Weighted literals that add up to zero modulo 2^k, and the signals to expand, in turn, to see that."""
 
 
 class Identity(NamedTuple):
@@ -147,7 +146,7 @@ def _check_identity(net: Extended, same: dict[int, int], identity: Identity) -> 
             for literal, weight in net.equation(signal):
                 yield literal, weight * multiplier
         for relation in relations:
-            _check_relation(net, Relation(*relation), modulus)
+            _check_relation(net, relation, modulus)
             yield from ((literal, -weight) for literal, weight in relation[0])
         for place, (before, after) in enumerate(zip(old, new)):
             yield before, -1 << place
@@ -168,10 +167,11 @@ def _resolved(same: dict[int, int], literal: int) -> int:
 
 
 def _check_relation(net: Extended, relation: Relation, modulus: int) -> None:
+    terms, expansions = relation
     polynomial: Polynomial = {}
-    for signal, weight in linear(relation.terms).items():
+    for signal, weight in linear(terms).items():
         add_term(polynomial, frozenset([signal] if signal else []), weight, modulus)
-    for signal in relation.expansions:
+    for signal in expansions:
         gate = net.gate(signal) if net.has([2 * signal]) else None
         if gate is None or len(gate.literals) > WIDEST:
             raise ProofError("a stage expands a signal that is no narrow neuron")

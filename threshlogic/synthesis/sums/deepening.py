@@ -214,7 +214,7 @@ class Deepening:
             add_term(self._products, monomial, weight, self._modulus)
         terms = [(2 * signal, -weight) for signal, weight in taken.items()] + self._literals(polynomial)
         order = sorted({*expanded, *(self._ands[m] >> 1 for m in products)}, reverse=True)
-        self.relations.append(Relation(terms, order))
+        self.relations.append((terms, order))
         return come
 
     def _signed(self, weight: int) -> int:

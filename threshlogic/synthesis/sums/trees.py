@@ -20,6 +20,7 @@ class Tree:
     top: int
     cells: list[tuple[Cell, int, int]] = field(default_factory=list)  # each with its place and 1 if negated
     results: dict[int, tuple[Cell, int, int]] = field(default_factory=dict)  # by place: cell, bit, negated
+    # The place and sign of each literal that a cell reads from outside, and of each constant 1:
     inputs: dict[tuple[Cell, int], tuple[int, int]] = field(default_factory=dict)
     ones: list[tuple[int, int]] = field(default_factory=list)
 
