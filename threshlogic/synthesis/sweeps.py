@@ -128,7 +128,7 @@ def _run_region(
         for name, value in (vars(move) | vars(sweep.reach)).items():
             setattr(settings, name, value)
         settings.levels = min(move.levels, int(sweep.may_deepen))
-        signals = rng.permutation(np.append(own, len(work.role) - 1))
+        signals = rng.permutation(np.append(np.arange(own.start, own.stop), len(work.role) - 1))
         if move.kind == ELIMINATE:
             signals = signals[
                 np.argsort(-work.level[signals] if move.pulls else work.fanout[signals], kind="stable")
