@@ -18,7 +18,7 @@ from threshlogic.evidence.folder import Item, ProofWriter, file_in, read_network
 from threshlogic.evidence.steps.flat import Flat
 from threshlogic.evidence.steps.local import LocalStage
 from threshlogic.evidence.steps.structure import StructuralStage
-from threshlogic.evidence.steps.sums import Block, Cone, Identity, Relation, SumStage
+from threshlogic.evidence.steps.sums import Block, Cone, Identity, SumStage
 from threshlogic.network.network import Network
 from threshlogic.network.neuron import Neuron
 
@@ -32,7 +32,7 @@ class Stage(Protocol):
 
 
 _STAGES: dict[str, Any] = {kind.__name__: kind for kind in (LocalStage, StructuralStage, SumStage)}
-_TUPLES: dict[str, Any] = {kind.__name__: kind for kind in (Neuron, Block, Cone, Identity, Relation)}
+_TUPLES: dict[str, Any] = {kind.__name__: kind for kind in (Neuron, Block, Cone, Identity)}
 
 
 @dataclass(frozen=True, eq=False)
