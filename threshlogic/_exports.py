@@ -1,10 +1,13 @@
 """The public names of the library."""
 
+from threshlogic.api.batch import BatchItem, batch
+from threshlogic.api.catalogue import Catalogue, catalogue
 from threshlogic.api.census import Census, census
 from threshlogic.api.check import CheckResult, check
 from threshlogic.api.compile import CompileResult, Outcome, Proof, compile
 from threshlogic.api.convert import Conversion, convert
 from threshlogic.api.info import Info, info
+from threshlogic.api.search import ParetoResult, SearchResult, fit_weights, pareto, search, smallest_networks
 from threshlogic.api.separable import OutputSeparability, Separability, separable, separable_batch
 from threshlogic.api.simulate import Simulation, simulate
 from threshlogic.api.table import table
@@ -27,7 +30,9 @@ from threshlogic.threshold.single import Separable
 
 __all__ = [
     "DONT_CARE",
+    "BatchItem",
     "Builder",
+    "Catalogue",
     "Census",
     "CheckResult",
     "CompileResult",
@@ -43,9 +48,11 @@ __all__ = [
     "Neuron",
     "Outcome",
     "OutputSeparability",
+    "ParetoResult",
     "Proof",
     "ProofError",
     "ReadOptions",
+    "SearchResult",
     "Separability",
     "Separable",
     "Separations",
@@ -57,6 +64,8 @@ __all__ = [
     "Verdict",
     "VerifyResult",
     "Witness",
+    "batch",
+    "catalogue",
     "census",
     "check",
     "compile",
@@ -64,14 +73,18 @@ __all__ = [
     "cone",
     "convert",
     "cut_delays",
+    "fit_weights",
     "fix",
     "info",
     "load",
+    "pareto",
     "rename",
     "save",
+    "search",
     "separable",
     "separable_batch",
     "simulate",
+    "smallest_networks",
     "table",
     "verify",
 ]

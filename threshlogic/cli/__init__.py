@@ -13,7 +13,20 @@ import click
 from threshlogic.cli.status import Status
 from threshlogic.errors import ThreshlogicError
 
-COMMANDS = ("compile", "verify", "separable", "table", "info", "simulate", "convert", "census", "check")
+COMMANDS = (
+    "compile",
+    "search",
+    "verify",
+    "separable",
+    "table",
+    "info",
+    "simulate",
+    "convert",
+    "census",
+    "catalogue",
+    "batch",
+    "check",
+)
 
 
 class _Commands(click.Group):

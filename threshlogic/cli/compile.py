@@ -6,16 +6,22 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from threshlogic.cli.output import figures, json_option, print_json, print_notes, progress_bar
+from threshlogic.cli.building import (
+    LESS,
+    effort_option,
+    goal_options,
+    jobs_option,
+    output_option,
+    print_network,
+    proof_option,
+)
+from threshlogic.cli.output import json_option, print_json, print_notes, progress_bar
 from threshlogic.cli.sources import read_options, read_source, source_argument
 from threshlogic.cli.status import Status
 
 if TYPE_CHECKING:
     from threshlogic.api.compile import CompileResult
 
-_MOST_LINES = 40
-_MOST_WIRES = 400
-_POSITIVE = click.IntRange(min=1)
 _SETTINGS = ("max_fanin", "max_weight", "max_depth", "objective", "effort", "seed", "jobs", "proof")
 _PROOFS = {
     "whole": "proof: whole (the network was checked against the source)",
@@ -25,28 +31,11 @@ _PROOFS = {
 
 @click.command("compile")
 @source_argument
-@click.option("-o", "--output", metavar="FILE", help="Write the network; the extension picks the format.")
-@click.option("--max-fanin", type=_POSITIVE, metavar="K", help="No neuron reads more than K signals.")
-@click.option("--max-weight", type=_POSITIVE, metavar="W", help="No weight is larger than W in magnitude.")
-@click.option("--max-depth", type=_POSITIVE, metavar="D", help="No path passes more than D neurons.")
-@click.option(
-    "--objective",
-    type=click.Choice(["neurons", "depth", "wires", "weights"]),
-    default="neurons",
-    show_default=True,
-    help="What to make least.",
-)
-@click.option(
-    "--effort",
-    type=click.Choice(["fast", "normal", "high"]),
-    default="normal",
-    show_default=True,
-    help="How long to search.",
-)
-@click.option("--time-limit", type=float, metavar="SECONDS", help="Then take the best network so far.")
-@click.option("--seed", type=click.IntRange(min=0), metavar="N", default=0, help="Try another random search.")
-@click.option("--jobs", type=_POSITIVE, metavar="N", help="Cores to use (all). The result is the same.")
-@click.option("--proof", metavar="DIR", help="Save the evidence, for `threshlogic check`.")
+@output_option
+@goal_options
+@effort_option
+@jobs_option
+@proof_option
 @read_options
 @json_option
 @click.pass_context
@@ -97,12 +86,7 @@ def command(
 
 
 def _print_result(result: CompileResult, objective: str, saved: bool) -> None:
-    network = result.network
-    if len(network.neurons) + len(network.outputs) <= _MOST_LINES and network.metrics.wires <= _MOST_WIRES:
-        click.echo(f"{network}\n")
-    elif not saved:
-        print_notes(["the network is too large to list here; -o FILE saves it"])
-    click.echo(figures(network.metrics))
+    print_network(result.network, saved)
     if result.optimal:
-        click.echo(f"optimal: no network has {'less depth' if objective == 'depth' else 'fewer neurons'}")
+        click.echo(f"optimal: no network has {LESS[objective]}")
     click.echo(_PROOFS[str(result.proof)])

@@ -30,6 +30,7 @@ MANIFEST = "threshlogic-proof.json"
 VERSION = 1
 CHECKERS = {
     "equivalence": "threshlogic.evidence.equivalence",
+    "minimality": "threshlogic.evidence.minimality",
     "separability": "threshlogic.evidence.separability",
     "stepwise": "threshlogic.evidence.steps.stored",
 }

@@ -20,7 +20,7 @@ from threshlogic.network.metrics import Metrics
 from threshlogic.network.network import Network
 from threshlogic.network.specification import Specification
 from threshlogic.solvers.threads import run_until
-from threshlogic.synthesis import bounds
+from threshlogic.synthesis import bounds, exactly
 from threshlogic.synthesis.draft import Draft, Job
 from threshlogic.synthesis.engine.sweep import optimise_neurons
 from threshlogic.synthesis.objective import rank
@@ -75,6 +75,7 @@ class _Search:
     separations: dict[int, Separation] = field(default_factory=dict)
     best: _Candidate | None = None  # within the limits on fan-in and weight, but perhaps too deep
     impossibility: str | None = None
+    at_least: float = 0  # what exact search proved of the objective's own figure
 
     def offer(self, found: Network | Draft, start_evidence: tuple[Evidence, ...] = ()) -> None:
         metrics, objective, limits = found.metrics, self.job.objective, self.job.limits
@@ -87,6 +88,8 @@ class _Search:
         """Whether no network beats the best on the objective's own figure."""
         if not self.best or self.job.limits.violations(self.best.metrics):
             return False
+        if rank(self.best.metrics, self.job.objective, self.job.limits)[1] <= self.at_least:
+            return True
         if self.job.objective == "depth":
             return self.best.metrics.depth <= bounds.least_depth(self.sample, self.separations)
         return self.best.metrics.neurons <= (self.floor if self.job.objective == "neurons" else 0)
@@ -106,11 +109,18 @@ class _Search:
             return
         if job.limits.max_fanin == 1:
             return
+        if known := exactly.catalogued(specification, job):
+            self.offer(known)
+            self.at_least = len(known.neurons)
+            return
         by_rows = _suits_table_route(specification)
         if start or not by_rows or _is_written_as_logic(specification):
             optimise(start or specification.network, job, lambda d: self.offer(d, evidence), self.floor)
         if by_rows and not (self.is_optimal() and job.objective == "neurons"):
             self._fit_rows()
+        if not self.is_optimal() and exactly.suits(specification, job, self.best and self.best.metrics):
+            best = self.best and self.best.network
+            self.at_least, self.impossibility = exactly.searched(specification, job, best, self.offer)
 
     def _single_neurons(self) -> tuple[Network | None, tuple[Evidence, ...]]:
         network = with_single_neurons(self.specification, self.separations)

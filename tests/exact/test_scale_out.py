@@ -1,0 +1,90 @@
+import json
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+from helpers import run
+
+import threshlogic as tl
+from threshlogic.api import catalogue as catalogue_module
+
+
+def test_a_killed_run_resumes(tmp_path, monkeypatch):
+    parts, searched = tmp_path / "parts", []
+    whole = tl.catalogue(3, resume=parts)
+    lines = parts.read_bytes().splitlines(keepends=True)
+    parts.write_bytes(b"".join(lines[:10]) + lines[10][:20])
+    search = catalogue_module._search_functions
+    monkeypatch.setattr(catalogue_module, "_search_functions", lambda *a: searched.extend(a[1]) or search(*a))
+    for _ in range(2):
+        assert tl.catalogue(3, resume=parts).entries == whole.entries
+        assert len(searched) == 14 - 9
+
+
+def test_another_file_is_not_taken_for_parts(tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    with pytest.raises(tl.InputError, match="not a file of finished parts"):
+        tl.catalogue(2, resume=tmp_path / "notes")
+    assert (tmp_path / "notes").read_text() == "mine"
+
+
+def test_the_command_keeps_parts_until_it_is_done(tmp_path):
+    assert run("catalogue", 3, "-o", tmp_path / "c.json", "--time-limit", 0).exit_code == 3
+    assert [file.name for file in tmp_path.iterdir()] == ["c.json.parts"]
+    assert run("catalogue", 3, "-o", tmp_path / "c.json", "--jobs", 2).exit_code == 0
+    assert [file.name for file in tmp_path.iterdir()] == ["c.json"]
+    assert json.loads((tmp_path / "c.json").read_text()) == [e.as_json() for e in tl.catalogue(3).entries]
+
+
+def test_batch(tmp_path):
+    files = {name: tmp_path / f"{name}.truth" for name in ("xor", "maj", "bad")}
+    for file, text in zip(files.values(), ("0110", "11101000", "011")):
+        file.write_text(text + "\n")
+    words = "batch", *files.values(), "-o", tmp_path / "out", "--json"
+
+    def resumed(*more):
+        answer = run(*words, "--jobs", 1, *more)
+        return answer.exit_code, [line["resumed"] for line in json.loads(answer.stdout)["files"]]
+
+    assert resumed("--jobs", 2) == (2, [False, False, False])
+    assert tl.verify(tmp_path / "out/xor.json", files["xor"]).verdict == "equivalent"
+    files["bad"].write_text("0111\n")
+    (tmp_path / "out/maj.json").write_text("damaged")
+    assert resumed() == (0, [True, False, False])
+    assert resumed() == (0, [True, True, True])
+    assert resumed("--max-depth", 1) == (1, [False, False, False])
+    with pytest.raises(tl.InputError, match="would replace the source"):
+        tl.batch(files.values(), tmp_path, extension="truth")
+    with pytest.raises(tl.InputError, match="would replace that of"):
+        tl.batch([files["xor"], tmp_path / "xor.blif"], tmp_path / "out")
+
+
+def test_a_dask_cluster_survives_the_death_of_a_worker(tmp_path):
+    from distributed import Client, LocalCluster
+
+    local = {"host": "127.0.0.1", "dashboard_address": None}
+    with ExitStack() as stack:
+        dashboard = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+        cluster = stack.enter_context(LocalCluster(n_workers=0, **local, scheduler_kwargs=dashboard))
+        client = stack.enter_context(Client(cluster, set_as_default=False))
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+        command += ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
+        command += ["--dashboard-address", "127.0.0.1:0", "--local-directory", tmp_path]
+        workers = [
+            stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL)) for _ in range(2)
+        ]
+        for worker in workers:
+            stack.callback(worker.kill)
+        client.wait_for_workers(2, timeout=60)
+
+        def kill_one(activity, done):
+            if done and workers[0].poll() is None:
+                assert all(client.processing().values())  # so the one that dies has work in hand
+                workers[0].kill()
+                workers[0].wait()
+
+        found = tl.catalogue(4, sample=100, scheduler=cluster.scheduler_address, progress=kill_one)
+        assert workers[0].returncode < 0
+    assert found.complete
+    assert found.entries == tl.catalogue(4, sample=100).entries

@@ -1,0 +1,340 @@
+"""`search`: provably smallest networks. Also their trade-offs, their variety, and weights for a wiring."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal, Unpack
+
+import numpy as np
+
+from threshlogic.api.compile import Outcome, compile
+from threshlogic.budget import Deadline, Progress, silent
+from threshlogic.equivalence.verdict import answer
+from threshlogic.errors import InputError, ProofError, ThreshlogicError
+from threshlogic.evidence.folder import check_destination, write_folder
+from threshlogic.evidence.minimality import Absence
+from threshlogic.evidence.pacing import Pace
+from threshlogic.evidence.question import Question
+from threshlogic.evidence.shapes import Task
+from threshlogic.exact.attempt import TooLarge
+from threshlogic.exact.catalogue import look_up
+from threshlogic.exact.cubes import Decider
+from threshlogic.exact.minimiser import Minimiser
+from threshlogic.exact.variety import distinct_networks, front
+from threshlogic.exact.wiring import Wiring
+from threshlogic.formats.options import ReadOptions
+from threshlogic.formats.sources import Source, load
+from threshlogic.logic.bits import rows_of
+from threshlogic.logic.table import TruthTable
+from threshlogic.network.limits import Limits
+from threshlogic.network.network import Network
+from threshlogic.network.specification import Specification
+from threshlogic.solvers.executor import Journal, Workers
+from threshlogic.synthesis.objective import OBJECTIVES
+from threshlogic.threshold.effort import Effort, Spent
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+MAX_INPUTS = 16
+# A small search is often over before the optimiser would be, so it gets a moment by itself first.
+_MOST_CELLS_UNAIDED = 256
+
+Objective = Literal["neurons", "depth", "wires", "weights"]
+Place = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    """The answer to `search` or `fit_weights`. It is true if the network asked for was found."""
+
+    outcome: Outcome
+    found: Network | None  # the best network known, even if it has more neurons than were asked for
+    at_least: (
+        int | None
+    )  # a proved bound on the objective's figure; None if no network exists, or for a wiring
+    optimal: bool  # whether `found` meets that bound
+    proved: str | None  # the claim that the checker confirmed, if the bound is more than a count of outputs
+    stopped: str | None  # why the search ended before it had an answer
+    notes: tuple[str, ...] = ()
+
+    @property
+    def network(self) -> Network:
+        """The network that was found. If there is none, this raises an error that says why."""
+        if self.found is None:
+            raise ThreshlogicError(self.stopped or self.proved or "no network was found")
+        return self.found
+
+    def __bool__(self) -> bool:
+        return self.outcome is Outcome.FOUND
+
+
+@dataclass(frozen=True)
+class ParetoResult:
+    networks: tuple[Network, ...]  # none is as good as another in neurons, depth and largest weight at once
+    stopped: str | None  # None if it is proved that every network is matched or beaten by one of them
+    notes: tuple[str, ...] = ()
+
+
+def search(
+    source: Source,
+    *,
+    max_fanin: int | None = None,
+    max_weight: int | None = None,
+    max_depth: int | None = None,
+    objective: Objective = "neurons",
+    neurons: int | None = None,
+    time_limit: float | None = None,
+    seed: int = 0,
+    jobs: int | None = 1,
+    scheduler: str | Executor | None = None,
+    resume: Place | None = None,
+    proof: Place | None = None,
+    progress: Progress = silent,
+    **options: Unpack[ReadOptions],
+) -> SearchResult:
+    """The provably best network within some limits, or with `neurons`, any that has at most so many.
+
+    After `time_limit` seconds or Ctrl-C, the result holds the best network and bound so far. A hard question
+    is split among `jobs` processes or a `scheduler`, and its finished parts are kept in the file `resume`.
+    """
+    deadline, limits = Deadline(time_limit), Limits(max_fanin, max_weight, max_depth)
+    if objective not in OBJECTIVES:
+        raise InputError(f"the objective must be one of {', '.join(OBJECTIVES)}; got {objective!r}")
+    if neurons is not None and (type(neurons) is not int or neurons < 0):
+        raise InputError(f"neurons must be a whole number of at least 0, got {neurons!r}")
+    if neurons is not None and objective != "neurons":
+        raise InputError(
+            f"a number of neurons is a question of yes or no, so it takes no objective {objective}"
+        )
+    check_seed(seed)
+    specification = _read(source, options, proof)
+    with _Run(deadline, jobs, scheduler, resume, proof is not None, progress) as run:
+        minimiser = Minimiser(Task.of(specification.table), limits, OBJECTIVES[objective], run.decider, seed)
+        with run.stoppable():
+            run.minimise(minimiser, specification, objective, seed, neurons)
+    best, lower, upper = minimiser.best, minimiser.at_least, minimiser.upper
+    asked = math.inf if neurons is None else neurons
+    outcome = Outcome.FOUND if best and upper <= asked else Outcome.UNKNOWN
+    outcome = Outcome.IMPOSSIBLE if lower > asked or lower == math.inf else outcome
+    settled = lower == upper or (neurons is not None and outcome is not Outcome.UNKNOWN)
+    _conclude(specification, best, limits, minimiser.proof, proof)
+    return SearchResult(
+        outcome,
+        best,
+        None if lower == math.inf else int(lower),
+        best is not None and lower == upper,
+        minimiser.proof and str(minimiser.proof),
+        None if settled else run.stopped,
+        specification.notes,
+    )
+
+
+def pareto(
+    source: Source,
+    *,
+    max_fanin: int | None = None,
+    max_weight: int | None = None,
+    max_depth: int | None = None,
+    time_limit: float | None = None,
+    seed: int = 0,
+    jobs: int | None = 1,
+    scheduler: str | Executor | None = None,
+    resume: Place | None = None,
+    progress: Progress = silent,
+    **options: Unpack[ReadOptions],
+) -> ParetoResult:
+    """A network for each best trade-off of neurons, depth and largest weight."""
+    deadline, boxes = Deadline(time_limit), [Limits(max_fanin, max_weight, max_depth)]
+    check_seed(seed)
+    specification = _read(source, options)
+    task, searches = Task.of(specification.table), list[Minimiser]()
+    with _Run(deadline, jobs, scheduler, resume, False, progress) as run, run.stoppable():
+        for box in boxes:  # what beats a box's smallest network must be shallower or lighter than it
+            minimiser = Minimiser(task, box, ("neurons", "depth", "max_weight"), run.decider, seed)
+            for known in filter(None, [earlier.best for earlier in searches]):
+                minimiser.offer(known)
+            searches.append(minimiser)
+            run.minimise(minimiser, specification, "neurons", seed)
+            metrics = minimiser.best and minimiser.best.metrics
+            tighter = (
+                {"max_depth": metrics.depth - 1, "max_weight": metrics.max_weight - 1} if metrics else {}
+            )
+            parts = [replace(box, **{name: most}) for name, most in tighter.items() if most > 0]
+            boxes += [part for part in parts if part not in boxes]
+    networks = front([minimiser.best for minimiser in searches if minimiser.best])
+    for network in networks:
+        check_network(specification.table, network, boxes[0])
+    return ParetoResult(networks, run.stopped, specification.notes)
+
+
+def smallest_networks(
+    source: Source,
+    *,
+    max_fanin: int | None = None,
+    max_weight: int | None = None,
+    max_depth: int | None = None,
+    **options: Unpack[ReadOptions],
+) -> Iterator[Network]:
+    """Every network with the fewest neurons, once for each set of functions that its neurons compute.
+
+    Inverting or reordering neurons makes no new network, and neither do other weights.
+    """
+    specification, limits = _read(source, options), Limits(max_fanin, max_weight, max_depth)
+    result = search(specification, **asdict(limits))
+    if result.stopped:
+        raise ThreshlogicError(result.stopped)
+    if result.found:
+        for network in distinct_networks(Task.of(specification.table), limits, result.found):
+            check_network(specification.table, network, limits)
+            yield network
+
+
+def fit_weights(
+    source: Source,
+    graph: nx.DiGraph[Any],
+    *,
+    max_fanin: int | None = None,
+    max_weight: int | None = None,
+    time_limit: float | None = None,
+    jobs: int | None = 1,
+    scheduler: str | Executor | None = None,
+    resume: Place | None = None,
+    proof: Place | None = None,
+    progress: Progress = silent,
+    **options: Unpack[ReadOptions],
+) -> SearchResult:
+    """Weights with which a wiring computes a source, or a proof that there are none.
+
+    Nodes that are named after the source's inputs are inputs, and the others are neurons. An output is the
+    node of its name, unless `graph.graph["outputs"]` says otherwise. An edge may be left unused.
+    """
+    deadline, limits = Deadline(time_limit), Limits(max_fanin, max_weight)
+    specification = _read(source, options, proof)
+    wiring = Wiring.of(graph, specification.table, limits)
+    network, absence = None, None
+    with _Run(deadline, jobs, scheduler, resume, proof is not None, progress) as run, run.stoppable():
+        decided = run.decider.decide(wiring.task, wiring.shape)
+        if isinstance(decided, Network):
+            network = wiring.named(decided)
+        else:
+            absence = Absence(wiring.task, wiring.shape, decided)
+    _conclude(specification, network, limits, absence, proof)
+    outcome = Outcome.FOUND if network else Outcome.IMPOSSIBLE if absence else Outcome.UNKNOWN
+    return SearchResult(
+        outcome, network, None, False, absence and str(absence), run.stopped, specification.notes
+    )
+
+
+class _Run(Workers):
+    """The workers of one call, and why it stopped early."""
+
+    def __init__(
+        self,
+        deadline: Deadline,
+        jobs: int | None,
+        scheduler: str | Executor | None,
+        resume: Place | None,
+        keep_cases: bool,
+        progress: Progress,
+    ) -> None:
+        self.decider = Decider(Effort(deadline), self, Journal(resume), keep_cases, progress)
+        self.stopped: str | None = None
+        super().__init__(jobs, scheduler)
+
+    @contextmanager
+    def stoppable(self) -> Iterator[None]:
+        try:
+            yield
+        except TooLarge:
+            self.stopped = "the next question is too large to pose"
+        except Spent:
+            self.stopped = "the time limit was reached"
+        except KeyboardInterrupt:
+            self.decider.effort.deadline.expire()
+            self.stopped = "the search was interrupted"
+
+    def minimise(
+        self,
+        minimiser: Minimiser,
+        specification: Specification,
+        objective: Objective,
+        seed: int,
+        enough: int | None = None,
+    ) -> None:
+        """Start from the catalogue or the optimiser, but prove every bound anew."""
+        task, deadline = minimiser.task, self.decider.effort.deadline
+        settings = asdict(minimiser.limits) | {
+            "objective": objective,
+            "effort": "fast",
+            "seed": seed,
+            "jobs": 1,
+        }
+        minimiser.optimiser = lambda: (
+            compile(
+                specification, time_limit=deadline.remaining / 2, progress=self.decider.progress, **settings
+            ).found
+        )
+        if known := look_up(task):
+            minimiser.offer(known)
+        if task.values.size > _MOST_CELLS_UNAIDED:
+            minimiser.consult()
+        try:
+            minimiser.run(enough)
+        except Spent:
+            minimiser.consult()
+            raise
+        if enough is None:
+            minimiser.polish()
+
+
+def check_seed(seed: int) -> None:
+    if type(seed) is not int or seed < 0:
+        raise InputError(f"the seed must be a whole number of at least 0, got {seed!r}")
+
+
+def check_network(table: TruthTable, network: Network, limits: Limits) -> None:
+    """Raise `ProofError` unless a network is right on every row, and within the limits."""
+    rows = rows_of(np.arange(table.values.shape[1]), len(table.inputs))
+    if (network.evaluate_batch(rows) + table.values.T == 1).any():
+        raise ProofError("the network found is wrong on a row")
+    if broken := limits.violations(network.metrics):
+        raise ProofError(f"the network found breaks a limit: {broken[0]}")
+
+
+def _read(source: Source, options: ReadOptions, proof: Place | None = None) -> Specification:
+    if proof is not None:
+        check_destination(proof)
+    specification = load(source, **options)
+    if (inputs := len(specification.inputs)) > MAX_INPUTS:
+        raise InputError(
+            f"exact search takes up to {MAX_INPUTS} inputs, got {inputs}; compile takes any number"
+        )
+    if not specification.outputs:
+        raise InputError("the source has no outputs")
+    return specification
+
+
+def _conclude(
+    specification: Specification,
+    network: Network | None,
+    limits: Limits,
+    absence: Absence | None,
+    proof: Place | None,
+) -> None:
+    """Check the network, and save the evidence for both bounds."""
+    links: list[Any] = [absence]
+    if network:
+        check_network(specification.table, network, limits)
+    if network and proof is not None:
+        question = Question(specification, Specification(network), None, False, False)
+        links.insert(0, answer(question, Pace(), max_rows=1, rounds=None).evidence)
+    if proof is not None and any(links):
+        with write_folder(proof) as writer:
+            for link in filter(None, links):
+                link.store(writer)

@@ -1,0 +1,76 @@
+"""What the commands that build networks share: their options, and how they list a result."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from threshlogic.cli.output import figures, print_notes
+from threshlogic.cli.sources import Command
+
+if TYPE_CHECKING:
+    from threshlogic.network.network import Network
+
+LESS = {
+    "neurons": "fewer neurons",
+    "depth": "less depth",
+    "wires": "fewer wires",
+    "weights": "a smaller weight sum",
+}
+POSITIVE = click.IntRange(min=1)
+_MOST_LINES = 40
+_MOST_WIRES = 400
+
+output_option = click.option(
+    "-o", "--output", metavar="FILE", help="Write the network; the extension picks the format."
+)
+effort_option = click.option(
+    "--effort",
+    type=click.Choice(["fast", "normal", "high"]),
+    default="normal",
+    show_default=True,
+    help="How long to search.",
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(min=0), metavar="N", default=0, help="Make other random choices."
+)
+jobs_option = click.option(
+    "--jobs", type=POSITIVE, metavar="N", help="Cores to use (all). The result is the same."
+)
+proof_option = click.option("--proof", metavar="DIR", help="Save the evidence, for `threshlogic check`.")
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Use the workers of a Dask scheduler.")
+resume_option = click.option(
+    "--resume", metavar="FILE", help="Keep finished parts here, and go on from them."
+)
+
+_GOAL_OPTIONS = (
+    click.option("--max-fanin", type=POSITIVE, metavar="K", help="No neuron reads more than K signals."),
+    click.option("--max-weight", type=POSITIVE, metavar="W", help="No weight is larger than W in magnitude."),
+    click.option("--max-depth", type=POSITIVE, metavar="D", help="No path passes more than D neurons."),
+    click.option(
+        "--objective",
+        type=click.Choice(list(LESS)),
+        default="neurons",
+        show_default=True,
+        help="What to make least.",
+    ),
+    click.option("--time-limit", type=float, metavar="SECONDS", help="Then take the best network so far."),
+    seed_option,
+)
+
+
+def goal_options(command: Command) -> Command:
+    """Add the limits, the objective, the time limit and the seed."""
+    for option in reversed(_GOAL_OPTIONS):
+        command = option(command)
+    return command
+
+
+def print_network(network: Network, saved: bool) -> None:
+    """List a network if it is small, and give its figures."""
+    if len(network.neurons) + len(network.outputs) <= _MOST_LINES and network.metrics.wires <= _MOST_WIRES:
+        click.echo(f"{network}\n")
+    elif not saved:
+        print_notes(["the network is too large to list here; -o FILE saves it"])
+    click.echo(figures(network.metrics))

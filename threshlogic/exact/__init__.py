@@ -1,0 +1,1 @@
+"""Exact search: the provably smallest networks, and a catalogue of them."""

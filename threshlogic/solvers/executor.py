@@ -1,0 +1,147 @@
+"""Independent parts of a job, run through one `concurrent.futures.Executor`, and saved as they arrive."""
+
+from __future__ import annotations
+
+import json
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from contextlib import ExitStack
+from itertools import islice
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from threshlogic.budget import Deadline, worker_count
+from threshlogic.errors import InputError, ThreshlogicError
+
+Key = TypeVar("Key")
+Result = TypeVar("Result")
+
+_CONNECT_SECONDS = 10
+_CLUSTER_WINDOW = 1024  # parts in flight, at least
+_HEADER = b'{"format": "threshlogic-parts", "version": 1}\n'
+
+
+class Workers:
+    """This process alone, `jobs` local processes, a Dask scheduler's address, or any executor.
+
+    Local processes start when they are first needed. They end with the `with` block, or with this process.
+    """
+
+    def __init__(self, jobs: int | None = 1, scheduler: str | Executor | None = None) -> None:
+        self._jobs = worker_count(jobs)
+        self._window = 2 * self._jobs if scheduler is None else _CLUSTER_WINDOW
+        self._stack = ExitStack()
+        self._executor = self._connect(scheduler) if isinstance(scheduler, str) else scheduler
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def run(
+        self,
+        function: Callable[..., Result],
+        parts: Iterable[tuple[Key, tuple[Any, ...]]],
+        deadline: Deadline | None = None,
+    ) -> Iterator[tuple[Key, Result]]:
+        """Call a function with each part's arguments, and give results as they arrive, until a deadline."""
+        parts, deadline = iter(parts), deadline or Deadline()
+        if self._executor is None and self._jobs == 1:
+            while not deadline.passed and (part := next(parts, None)):
+                yield part[0], function(*part[1])
+            return
+        running: dict[Future[Result], Key] = {}
+        try:
+            while not deadline.passed:
+                for key, arguments in islice(parts, self._window - len(running)):
+                    self._executor = self._executor or self._start()
+                    running[self._executor.submit(function, *arguments)] = key
+                if not running:
+                    return
+                for future in wait(running, min(deadline.remaining, 1), FIRST_COMPLETED).done:
+                    yield running.pop(future), future.result()
+        except BrokenExecutor:
+            raise ThreshlogicError(
+                "a worker process died: it was killed, memory ran out, or a script that uses "
+                'several jobs lacks `if __name__ == "__main__":`'
+            ) from None
+        finally:
+            for future in running:
+                future.cancel()
+
+    def _start(self) -> Executor:
+        context = multiprocessing.get_context("spawn")
+        watched, lifeline = context.Pipe(duplex=False)
+        pool = ProcessPoolExecutor(self._jobs, context, _follow, (watched,))
+        self._stack.enter_context(watched)
+        self._stack.callback(pool.shutdown)
+        self._stack.callback(lifeline.close)
+        return pool
+
+    def _connect(self, address: str) -> Executor:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError("a scheduler needs Dask: pip install 'threshlogic[cluster]'") from None
+        try:
+            client = self._stack.enter_context(
+                Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            )
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        self._window = max(_CLUSTER_WINDOW, 2 * sum(client.nthreads().values()))
+        executor: Executor = client.get_executor(pure=False)
+        return executor
+
+
+def _follow(parent: Connection) -> None:
+    """In a new worker: leave Ctrl-C to the parent, and end as soon as its end of a pipe closes."""
+
+    def watch() -> None:
+        parent.poll(None)
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+class Journal:
+    """Finished parts by key. With a path, each is appended to that file at once, and read back next time.
+
+    A key says all that its result depends on, so one file may serve any jobs.
+    """
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        self.path = None if path is None else Path(path)
+        self.parts: dict[str, Any] = {}
+        if self.path is None:
+            return
+        try:
+            with self.path.open("a+b") as file:
+                file.seek(0)
+                header = file.read(len(_HEADER))
+                if header not in (b"", _HEADER):
+                    raise InputError(f"cannot resume from {self.path}: it is not a file of finished parts")
+                *lines, torn = file.read().split(b"\n")
+                self.parts = dict(map(json.loads, lines))
+                file.truncate(file.tell() - len(torn))
+                file.write(b"" if header else _HEADER)
+        except OSError as error:
+            raise InputError(f"cannot keep finished parts in {self.path}: {error.strerror}") from None
+        except (json.JSONDecodeError, TypeError, UnicodeError) as error:
+            raise InputError(f"cannot resume from {self.path}: it is damaged ({error})") from None
+
+    def add(self, key: str, result: Any) -> None:
+        self.parts[key] = result
+        if self.path is not None:
+            try:
+                with self.path.open("ab") as file:
+                    file.write(json.dumps([key, result]).encode() + b"\n")
+            except OSError as error:
+                raise InputError(f"cannot keep finished parts in {self.path}: {error.strerror}") from None
