@@ -7,14 +7,18 @@ A kernel allocates nothing: its caller hands it every array. That lets numba dro
 counting, which would otherwise cost more than the work of a small function.
 
 numba's own cache notices edits only to the file of the outermost function. Ours is keyed by the
-source and the constants of every kernel reached, so kernels may call each other across files.
+source and the constants of every kernel reached, so kernels may call each other across files,
+and every installation of the same version shares it.
 """
 
 from __future__ import annotations
 
 import hashlib
+import os
+import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
@@ -90,7 +94,7 @@ def is_loaded(function: Callable[..., Any]) -> bool:
 
 def is_cached(function: Callable[..., Any]) -> bool:
     """Whether `compiled(function)` will load from disk instead of compiling."""
-    return any(_cache_folder(function).glob("*/*.nbc"))
+    return any(_cache_folder(function).glob("*.nbc"))
 
 
 def compiled(function: Function, progress: Progress = silent) -> Function:
@@ -111,11 +115,39 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
     for callee in _reached(function)[0] - _registered:
         register_jitable(**_OPTIONS, forceinline=callee in _inlined)(callee)
         _registered.add(callee)
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder(function))
+    usual, numba.config.CACHE_LOCATOR_CLASSES = numba.config.CACHE_LOCATOR_CLASSES, f"{__name__}._Locator"
     try:
-        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+        return numba.njit(cache=_Locator(function).is_writable(), nogil=True, **_OPTIONS)(function)
     finally:
-        numba.config.CACHE_DIR = usual
+        numba.config.CACHE_LOCATOR_CLASSES = usual
+
+
+class _Locator:
+    """Tells numba where a kernel is cached. The folder's name is the key, so nothing in it goes stale."""
+
+    def __init__(self, function: Callable[..., Any], file: str = "") -> None:
+        self._folder, self._py_file = _cache_folder(function), file
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> Self:
+        return cls(function, file)
+
+    def is_writable(self) -> bool:
+        with suppress(OSError):
+            self.ensure_cache_path()
+        return os.access(self._folder, os.W_OK)
+
+    def ensure_cache_path(self) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+
+    def get_cache_path(self) -> str:
+        return str(self._folder)
+
+    def get_source_stamp(self) -> int:
+        return 0
+
+    def get_disambiguator(self) -> str:
+        return ""
 
 
 def _reached(function: Callable[..., Any]) -> tuple[set[Callable[..., Any]], set[str]]:
@@ -138,9 +170,7 @@ def _cache_folder(function: Callable[..., Any]) -> Path:
     import platformdirs
 
     functions, constants = _reached(function)
-    home = Path(function.__code__.co_filename)
-    # numba also wants the same file, unmodified since; `is_cached` must agree with it.
-    digest = hashlib.sha256(repr((str(home), home.stat().st_mtime, sorted(constants))).encode())
+    digest = hashlib.sha256(repr((sys.version_info[:2], sorted(constants))).encode())
     for file in sorted({callee.__code__.co_filename for callee in functions}):
         digest.update(Path(file).read_bytes())
     return platformdirs.user_cache_path("threshlogic") / f"{function.__name__}-{digest.hexdigest()[:16]}"

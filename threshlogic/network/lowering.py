@@ -18,7 +18,9 @@ def where_equal(table: TruthTable | CubeTable, value: int) -> Network:
     inputs = [builder.input(name) for name in table.inputs]
     if isinstance(table, TruthTable):
         known: dict[tuple[int, int], int] = {}
-        literals = [shannon(builder, inputs, column, known) for column in pack(np.equal(table.values.T, value))]
+        literals = [
+            shannon(builder, inputs, column, known) for column in pack(np.equal(table.values.T, value))
+        ]
     else:
         cubes = [_cube(builder, inputs, cube) for cube in table.cubes.tolist()]
         literals = [_cover(builder, cubes, said, value, table.default) for said in table.values.T]

@@ -20,7 +20,7 @@ from threshlogic.synthesis.sums.rebuild import rebuilt
 from threshlogic.synthesis.sweeps import ONE_REGION
 
 _HOPELESS = 1.6  # a start with this many times the neurons of the best will not catch up
-_ROUNDS = {"fast": (40, 1, 4), "normal": (280, 4, 20), "high": (6000, 12, 400)}
+_ROUNDS = {"fast": (45, 0, 3), "normal": (280, 4, 20), "high": (6000, 12, 400)}
 """By effort: rounds times the root of the neurons, then the least and the most rounds."""
 
 
