@@ -6,13 +6,12 @@ Sums are worked out in the narrowest type that holds all of them exactly.
 from __future__ import annotations
 
 import json
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from threshlogic.errors import InputError
+from threshlogic.extras import require
 from threshlogic.formats.layers import greatest_sum, layered
 from threshlogic.network.specification import Specification
 
@@ -20,8 +19,7 @@ _OPSET, _IR_VERSION = 13, 7
 
 
 def write(specification: Specification) -> bytes:
-    if find_spec("onnx") is None:
-        raise InputError("to write ONNX, run: pip install 'threshlogic[onnx]'")
+    require("onnx", "onnx", "writing ONNX")
     from onnx import TensorProto, helper, numpy_helper
 
     network = specification.network

@@ -17,6 +17,7 @@ from typing import Any, Self, TypeVar
 
 from threshlogic.budget import Deadline, worker_count
 from threshlogic.errors import InputError, ThreshlogicError
+from threshlogic.extras import require
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")
@@ -85,10 +86,9 @@ class Workers:
         return pool
 
     def _connect(self, address: str) -> Executor:
-        try:
-            from distributed import Client
-        except ImportError:
-            raise InputError("a scheduler needs Dask: pip install 'threshlogic[cluster]'") from None
+        require("distributed", "cluster", "a Dask scheduler")
+        from distributed import Client
+
         try:
             client = self._stack.enter_context(
                 Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -108,7 +108,7 @@ def mutated(data, rng):
 
 @pytest.mark.parametrize("form", [*FORMS, "bench"])
 def test_mutations_give_a_result_or_our_error(form, monkeypatch):
-    monkeypatch.setattr("threshlogic.formats.verilog.behavioural.find_spec", lambda name: None)
+    monkeypatch.setattr("threshlogic.extras.find_spec", lambda name: None)
     format_, rng = registry.by_name(form), random.Random(form)
     seeds = [path.read_bytes() for path in sorted(HERE.parent.glob(f"forms/*{format_.extensions[0]}"))]
     if format_.writer:

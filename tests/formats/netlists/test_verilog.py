@@ -106,6 +106,6 @@ def test_behavioural_refusals(body, message):
 
 
 def test_without_the_extra_the_message_names_it(monkeypatch):
-    monkeypatch.setattr("threshlogic.formats.verilog.behavioural.find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"in:2: .*threshlogic\[verilog\]"):
+    monkeypatch.setattr("threshlogic.extras.find_spec", lambda name: None)
+    with pytest.raises(InputError, match=r"in:2: .*pip install .*\[verilog\]"):
         read("module m(input a, output y);\nassign y = -a; endmodule", "verilog")

@@ -11,10 +11,10 @@ import re
 import subprocess
 import sys
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 
 from threshlogic.errors import InputError
+from threshlogic.extras import require
 from threshlogic.formats import blif
 from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.verilog.tokens import IDENTIFIER, without_comments
@@ -35,8 +35,7 @@ _UNDEFINED = re.compile(r"'[sS]?[bodhBODH]?\s*+[0-9a-fA-F_?]*+[xzXZ]|`include|\b
 
 def synthesise(text: str, origin: str, options: ReadOptions, reason: str) -> Specification:
     """`reason` says where and why the text is not structural."""
-    if find_spec("pyosys") is None:
-        raise InputError(f"{reason}. For behavioural Verilog, run: pip install 'threshlogic[verilog]'")
+    require("pyosys", "verilog", f"{reason}. Behavioural Verilog")
     top = options.get("top")
     if top is not None and not IDENTIFIER.fullmatch(top):
         raise InputError(f"--top must be a plain Verilog name, got {top!r}")
