@@ -20,10 +20,11 @@ from threshlogic.formats.targets import save
 from threshlogic.logic.table import DONT_CARE, CubeTable, TruthTable
 from threshlogic.network.builder import Builder
 from threshlogic.network.composition import compose, cone, cut_delays, fix, rename
-from threshlogic.network.limits import Limits
+from threshlogic.network.limits import LimitOptions, Limits
 from threshlogic.network.metrics import Metrics
 from threshlogic.network.network import Network
 from threshlogic.network.neuron import Delay, Neuron
+from threshlogic.network.rails import single_rail
 from threshlogic.network.specification import Specification
 from threshlogic.threshold.batch import Separations
 from threshlogic.threshold.single import Separable
@@ -42,6 +43,7 @@ __all__ = [
     "Difference",
     "Info",
     "InputError",
+    "LimitOptions",
     "Limits",
     "Metrics",
     "Network",
@@ -84,6 +86,7 @@ __all__ = [
     "separable",
     "separable_batch",
     "simulate",
+    "single_rail",
     "smallest_networks",
     "table",
     "verify",

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, Unpack
 
+from threshlogic.api.options import BuildOptions
 from threshlogic.budget import Deadline, Progress, silent, worker_count
 from threshlogic.errors import InputError, ProofError, ThreshlogicError
 from threshlogic.evidence.folder import check_destination, write_folder
-from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.sources import Source, load
 from threshlogic.network.composition import cut_delays, restore_delays
-from threshlogic.network.limits import Limits
+from threshlogic.network.limits import take_limits
 from threshlogic.network.network import Network
 from threshlogic.network.specification import Specification
 from threshlogic.synthesis.compiler import Failure, Proof, compiled_network
@@ -63,9 +63,6 @@ class CompileResult:
 def compile(
     source: Source,
     *,
-    max_fanin: int | None = None,
-    max_weight: int | None = None,
-    max_depth: int | None = None,
     objective: Literal["neurons", "depth", "wires", "weights"] = "neurons",
     effort: Literal["fast", "normal", "high"] = "normal",
     time_limit: float | None = None,
@@ -73,15 +70,15 @@ def compile(
     jobs: int | None = None,
     proof: str | os.PathLike[str] | None = None,
     progress: Progress = silent,
-    **options: Unpack[ReadOptions],
+    **options: Unpack[BuildOptions],
 ) -> CompileResult:
-    """The best network found for a source, within hard limits on fan-in, weights and depth.
+    """The best network found for a source, within hard limits: see `LimitOptions`.
 
     The same source, options and `seed` give the same network, whatever `jobs` is, unless `time_limit`
     (in seconds) cuts the search short. `proof` is a folder for the evidence. Delays are kept as they
     are, and the logic between them is compiled.
     """
-    deadline, limits = Deadline(time_limit), Limits(max_fanin, max_weight, max_depth)
+    deadline, (limits, reading) = Deadline(time_limit), take_limits(options)
     for name, value, choices in (("objective", objective, OBJECTIVES), ("effort", effort, EFFORTS)):
         if value not in choices:
             raise InputError(f"the {name} must be one of {', '.join(choices)}; got {value!r}")
@@ -92,7 +89,7 @@ def compile(
     job = Job(
         limits, objective, effort, seed, worker_count(jobs), deadline, progress, keep_stages=bool(proof)
     )
-    specification = load(source, **options)
+    specification = load(source, **reading)
     notes, logic = specification.notes, specification.logic
     delays = logic.delays if isinstance(logic, Network) else ()
     result = compiled_network(
@@ -102,7 +99,7 @@ def compile(
         outcome = Outcome.IMPOSSIBLE if result.impossible else Outcome.UNKNOWN
         return CompileResult(outcome, reason=result.reason, timed_out=deadline.passed, notes=notes)
     network = restore_delays(result.network, delays)
-    if broken := limits.violations(network.metrics):
+    if broken := limits.broken_by(network):
         raise ProofError(f"the optimiser's result breaks a limit: {broken[0]}")
     if proof is not None:
         with write_folder(proof) as writer:

@@ -8,6 +8,7 @@ import click
 
 from threshlogic.cli.output import figures, print_notes
 from threshlogic.cli.sources import Command
+from threshlogic.network.limits import TARGETS, LimitOptions
 
 if TYPE_CHECKING:
     from threshlogic.network.network import Network
@@ -18,6 +19,8 @@ LESS = {
     "wires": "fewer wires",
     "weights": "a smaller weight sum",
 }
+LIMITS = tuple(LimitOptions.__annotations__)
+"""The names under which `goal_options` and `hardware_options` pass limits."""
 POSITIVE = click.IntRange(min=1)
 _MOST_LINES = 40
 _MOST_WIRES = 400
@@ -58,6 +61,29 @@ _GOAL_OPTIONS = (
     click.option("--time-limit", type=float, metavar="SECONDS", help="Then take the best network so far."),
     seed_option,
 )
+_HARDWARE_OPTIONS = (
+    click.option("--weights", metavar="W,W,…", help="The allowed weights, as in --weights=-1,0,1."),
+    click.option(
+        "--max-threshold",
+        type=click.IntRange(min=0),
+        metavar="T",
+        help="No threshold is larger than T in magnitude.",
+    ),
+    click.option("--max-fanout", type=POSITIVE, metavar="K", help="No signal is read more than K times."),
+    click.option(
+        "--non-negative", is_flag=True, help="No negative weights; an input ~a is the inverse of a."
+    ),
+    click.option("--layered", is_flag=True, help="Each neuron reads only the layer before it."),
+    click.option("--tolerance", metavar="P%", help="Stay right if weights and thresholds are off by P%."),
+    click.option("--target", type=click.Choice(list(TARGETS)), help="A bundle of limits."),
+)
+
+
+def hardware_options(command: Command) -> Command:
+    """Add the limits other than those on fan-in, weight and depth."""
+    for option in reversed(_HARDWARE_OPTIONS):
+        command = option(command)
+    return command
 
 
 def goal_options(command: Command) -> Command:

@@ -8,8 +8,10 @@ import click
 
 from threshlogic.cli.building import (
     LESS,
+    LIMITS,
     effort_option,
     goal_options,
+    hardware_options,
     jobs_option,
     output_option,
     print_network,
@@ -22,7 +24,7 @@ from threshlogic.cli.status import Status
 if TYPE_CHECKING:
     from threshlogic.api.compile import CompileResult
 
-_SETTINGS = ("max_fanin", "max_weight", "max_depth", "objective", "effort", "seed", "jobs", "proof")
+_SETTINGS = (*LIMITS, "objective", "effort", "seed", "jobs", "proof")
 _PROOFS = {
     "whole": "proof: whole (the network was checked against the source)",
     "stepwise": "proof: stepwise (each step was rechecked, and simulation of the whole agreed)",
@@ -33,6 +35,7 @@ _PROOFS = {
 @source_argument
 @output_option
 @goal_options
+@hardware_options
 @effort_option
 @jobs_option
 @proof_option

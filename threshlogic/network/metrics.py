@@ -26,6 +26,20 @@ def levels(network: Parts) -> list[int]:
     return level
 
 
+def fanouts(network: Parts) -> list[int]:
+    """For each signal, how many neurons, delays and outputs read it. The constants are free."""
+    count = [0] * network.signal_count
+    for signal in chain(network.sinks, *(neuron.fanins for neuron in network.neurons)):
+        count[signal] += 1
+    count[:2] = 0, 0
+    return count
+
+
+def relays(network: Parts) -> int:
+    """How many neurons only pass on one signal, or its inverse."""
+    return sum(len(neuron.fanins) == 1 for neuron in network.neurons)
+
+
 def measure(network: Parts) -> Metrics:
     level = levels(network)
     magnitudes = list(map(abs, chain.from_iterable(neuron.weights for neuron in network.neurons)))

@@ -136,6 +136,7 @@ class _Search:
 
 
 def compiled_network(specification: Specification, job: Job) -> Proved | Failure:
+    limits, job = job.limits, replace(job, limits=job.limits.envelope)
     size = _size(specification)
     plain = size <= _PLAIN_SIZE or (size <= _PLAIN_SIZE_IF_COLD and not is_cached(optimise_neurons))
     job = replace(job, use_numba=not plain)
@@ -144,14 +145,16 @@ def compiled_network(specification: Specification, job: Job) -> Proved | Failure
     if search.best is None and job.deadline.passed:
         search.offer(Draft.of(specification.network, replace(job, use_numba=False)))
     optimal, best = search.is_optimal(), search.best
-    if best and not job.limits.violations(best.metrics):
+    if best and not limits.broken_by(best.network):
         job.progress("proving", 1.0)
         return Proved(best.network, *_prove(specification, best, search.sample), optimal)
     if search.impossibility:
         return Failure(True, search.impossibility)
     if job.deadline.passed:
         return Failure(False, "the time limit was reached")
-    return Failure(False, f"the shallowest has depth {best.metrics.depth}" if best else "the search gave up")
+    return Failure(
+        False, f"in the best, {limits.broken_by(best.network)[0]}" if best else "the search gave up"
+    )
 
 
 def _size(specification: Specification) -> int:
