@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
@@ -186,7 +186,7 @@ def smallest_networks(
     Inverting or reordering neurons makes no new network, and neither do other weights.
     """
     specification, limits = _read(source, options), Limits(max_fanin, max_weight, max_depth)
-    result = search(specification, **asdict(limits))
+    result = search(specification, **limits.given)
     if result.stopped:
         raise ThreshlogicError(result.stopped)
     if result.found:
@@ -269,7 +269,7 @@ class _Run(Workers):
     ) -> None:
         """Start from the catalogue or the optimiser, but prove every bound anew."""
         task, deadline = minimiser.task, self.decider.effort.deadline
-        settings = asdict(minimiser.limits) | {
+        settings = minimiser.limits.given | {
             "objective": objective,
             "effort": "fast",
             "seed": seed,

@@ -70,11 +70,10 @@ _HARDWARE_OPTIONS = (
         help="No threshold is larger than T in magnitude.",
     ),
     click.option("--max-fanout", type=POSITIVE, metavar="K", help="No signal is read more than K times."),
-    click.option(
-        "--non-negative", is_flag=True, help="No negative weights; an input ~a is the inverse of a."
-    ),
+    click.option("--non-negative", is_flag=True, help="No negative weights; input ~a is the inverse of a."),
     click.option("--layered", is_flag=True, help="Each neuron reads only the layer before it."),
     click.option("--tolerance", metavar="P%", help="Stay right if weights and thresholds are off by P%."),
+    click.option("--majority", is_flag=True, help="Each neuron is a majority gate of three inputs."),
     click.option("--target", type=click.Choice(list(TARGETS)), help="A bundle of limits."),
 )
 

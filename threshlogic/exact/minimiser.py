@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import astuple
 
 import numpy as np
 
@@ -41,7 +40,7 @@ class Minimiser:
         self.proof: Absence | None = None  # of `at_least`, once that is more than a count of outputs
         self.optimiser: Callable[[], Network | None] | None = None  # asked once a question proves hard
         self._decider, self._rng = decider, np.random.default_rng(seed)
-        self._shape = Shape(0, *astuple(limits))
+        self._shape = Shape(0, limits.max_fanin, limits.max_weight, limits.max_depth)
 
     @property
     def upper(self) -> float:

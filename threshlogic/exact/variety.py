@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple
 from operator import le
 
 from threshlogic.budget import Deadline
@@ -26,7 +25,7 @@ def distinct_networks(task: Task, limits: Limits, smallest: Network) -> Iterator
         return
     if len(task.rows) > _MOST_ROWS:
         raise InputError(f"networks can be listed for up to {_MOST_ROWS} rows, got {len(task.rows)}")
-    shape, seen = Shape(len(smallest.neurons), *astuple(limits)), set()
+    shape, seen = Shape(len(smallest.neurons), limits.max_fanin, limits.max_weight, limits.max_depth), set()
     try:
         with Attempt(task, shape, Pace(), mirrors=False) as attempt:
             attempt.require_all_rows()

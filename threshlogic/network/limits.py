@@ -31,6 +31,7 @@ class LimitOptions(TypedDict, total=False):
     non_negative: bool
     layered: bool
     tolerance: Fraction | float | str | None  # such as 0.05 or "5%"
+    majority: bool
     target: str | None  # a key of TARGETS; its limits hold as well as the others
 
 
@@ -128,7 +129,7 @@ class Limits:
         return (self.weights is None and self.is_plain) or next(self._faults(neuron), None) is None
 
     def violations(self, metrics: Metrics) -> list[str]:
-        """The quick part of `broken_by`: a phrase for each limit on fan-in, weight or depth that is broken."""
+        """The quick part of `broken_by`: a phrase for each broken limit on fan-in, weight or depth."""
         figures = [
             ("fan-in", metrics.max_fanin, self.max_fanin),
             ("weight", metrics.max_weight, self.max_weight),
@@ -214,8 +215,6 @@ def _tolerance(value: Fraction | float | str) -> Fraction:
 
 
 def _spelled(name: str, value: Any) -> str:
-    if name == "majority":
-        return "--target majority3"
     option = f"--{name.replace('_', '-')}"
     if name == "weights":
         return f"{option}={','.join(map(str, value))}"

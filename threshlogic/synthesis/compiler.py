@@ -152,9 +152,7 @@ def compiled_network(specification: Specification, job: Job) -> Proved | Failure
         return Failure(True, search.impossibility)
     if job.deadline.passed:
         return Failure(False, "the time limit was reached")
-    return Failure(
-        False, f"in the best, {limits.broken_by(best.network)[0]}" if best else "the search gave up"
-    )
+    return Failure(False, limits.broken_by(best.network)[0] if best else "the search gave up")
 
 
 def _size(specification: Specification) -> int:
@@ -197,12 +195,12 @@ def _prove(
     specification: Specification, candidate: _Candidate, sample: bounds.Sample
 ) -> tuple[Proof, tuple[Evidence | Steps, ...]]:
     found, network = candidate.found, candidate.network
-    if isinstance(found, Draft) and candidate.start_evidence and network.neurons == found.start.neurons:
-        if network.sinks == found.start.sinks:
-            return Proof.WHOLE, candidate.start_evidence
-    if isinstance(found, Network) or len(specification.inputs) <= _TABLE_ROUTE_INPUTS:
-        if evidence := _prove_whole(specification, network, Deadline()):
-            return Proof.WHOLE, (evidence,)
+    start = found.start if isinstance(found, Draft) and candidate.start_evidence else None
+    if start and (network.neurons, network.sinks) == (start.neurons, start.sinks):
+        return Proof.WHOLE, candidate.start_evidence
+    is_small = isinstance(found, Network) or len(specification.inputs) <= _TABLE_ROUTE_INPUTS
+    if is_small and (evidence := _prove_whole(specification, network, Deadline())):
+        return Proof.WHOLE, (evidence,)
     if isinstance(found, Network):
         raise ProofError("the result could not be proved")
     if (sample.values + network.evaluate_batch(sample.rows) == 1).any():
