@@ -44,7 +44,7 @@ def all_networks(neurons, max_weight, max_fanin=9):
 
 @cache
 def figures_by_functions(outputs, most, max_weight, max_fanin=9):
-    """For each tuple of output functions, the (neurons, depth, wires, weight sum) of networks that have them."""
+    """For each tuple of output functions, the (neurons, depth, wires, weight sum) of its networks."""
     found = {}
     for neurons in range(most + 1):
         for (columns, levels), costs in all_networks(neurons, max_weight, max_fanin).items():

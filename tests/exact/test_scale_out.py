@@ -1,7 +1,9 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from unittest.mock import Mock
 
 import pytest
 from helpers import run
@@ -20,6 +22,17 @@ def test_a_killed_run_resumes(tmp_path, monkeypatch):
     for _ in range(2):
         assert tl.catalogue(3, resume=parts).entries == whole.entries
         assert len(searched) == 14 - 9
+
+
+def test_a_census_is_shared_out_and_resumes(tmp_path):
+    parts, whole = tmp_path / "parts", list(tl.census(6).neurons())
+    tl.census(6, resume=parts)
+    lines = parts.read_bytes().splitlines(keepends=True)
+    parts.write_bytes(b"".join(lines[:-3]))
+    with ThreadPoolExecutor(2) as pool:
+        pool.submit = Mock(wraps=pool.submit)
+        assert list(tl.census(6, scheduler=pool, resume=parts).neurons()) == whole
+    assert pool.submit.call_count == 3
 
 
 def test_another_file_is_not_taken_for_parts(tmp_path):

@@ -62,8 +62,8 @@ def catalogue(
 ) -> Catalogue:
     """Search, from nothing, one function of each NPN class, or else a `sample` of random functions.
 
-    `polish` also looks for less depth and smaller weights. `resume` is a file in which finished parts are kept,
-    and from which a later run goes on.
+    `polish` also looks for less depth and smaller weights. `resume` is a file in which finished parts are
+    kept, and from which a later run goes on.
     """
     deadline = Deadline(time_limit)
     if type(inputs) is not int or not 0 <= inputs <= MAX_INPUTS:

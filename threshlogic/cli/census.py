@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import sys
+from typing import Any
 
 import click
 
+from threshlogic.cli import building
 from threshlogic.cli.output import counted, json_option, print_json, progress_bar
 
 
 @click.command("census")
 @click.argument("inputs", metavar="N", type=int)
 @click.option("--list", "listed", is_flag=True, help="List a neuron of each class, and the class's size.")
+@building.jobs_option
+@building.scheduler_option
+@building.resume_option
 @json_option
-def command(inputs: int, listed: bool, as_json: bool) -> None:
+def command(inputs: int, listed: bool, as_json: bool, **settings: Any) -> None:
     """Count the threshold functions of N inputs, up to 8, by enumerating them.
 
     Functions are in one class if negating and permuting inputs turns one into the other. A neuron is
@@ -27,7 +32,7 @@ def command(inputs: int, listed: bool, as_json: bool) -> None:
     from threshlogic.threshold.single import voting_game
 
     with progress_bar() as progress:
-        result = census(inputs, progress=progress)
+        result = census(inputs, progress=progress, **settings)
     if as_json:
         counts = {name: getattr(result, name) for name in ("inputs", "functions", "classes", "regular")}
         print_json(counts | ({"neurons": [each._asdict() for each in result.neurons()]} if listed else {}))

@@ -7,8 +7,6 @@ from contextlib import suppress
 
 from threshlogic.evidence.shapes import Task
 from threshlogic.exact.catalogue import look_up
-from threshlogic.exact.cubes import Decider
-from threshlogic.exact.minimiser import Minimiser
 from threshlogic.network.metrics import Metrics
 from threshlogic.network.network import Network
 from threshlogic.network.specification import Specification
@@ -46,6 +44,9 @@ def searched(
 
     Returns a proved bound on the objective's figure, and the claim that no network exists if that is proved.
     """
+    from threshlogic.exact.cubes import Decider
+    from threshlogic.exact.minimiser import Minimiser
+
     decider = Decider(Effort(job.deadline, _EFFORT[job.effort]), progress=job.progress)
     minimiser = Minimiser(
         Task.of(specification.table), job.limits, OBJECTIVES[job.objective], decider, job.seed

@@ -16,17 +16,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from threshlogic.budget import Progress, silent
 from threshlogic.logic.bits import counting_columns, pack, rows_of
 from threshlogic.threshold.exact import Constraint, Vertex, jittered, on_variable
 
-_SUBTREES = 1000  # what progress is counted in
+_SUBTREES = 1000
 
 
 class ThresholdClass(NamedTuple):
@@ -105,19 +104,22 @@ class Majorities:
         self._constraints = [Constraint(line, 1, row) for row, line in enumerate(lead)] + self._steps
         self._matrix = np.array([(*c.coefficients, -c.least) for c in self._constraints])
 
-    def search(self, progress: Progress = silent) -> Iterator[Majority]:
-        """One majority of each class."""
+    @cached_property
+    def branches(self) -> list[_Branch]:
+        """The search, split into parts that are independent. They are the same on every machine."""
         roots = [self._root()]
         while len(roots) < _SUBTREES and any(root.open for root in roots):
             roots = [child for root in roots for child in (self._children(root) if root.open else [root])]
-        for done, root in enumerate(roots):
-            progress("enumerating", done / len(roots))
-            pending = [root]
-            while pending:
-                if (branch := pending.pop()).open:
-                    pending += self._children(branch)
-                else:
-                    yield self._majority(branch)
+        return roots
+
+    def search(self, first: int, end: int) -> Iterator[Majority]:
+        """One majority of each class in a range of the branches."""
+        pending = self.branches[first:end][::-1]
+        while pending:
+            if (branch := pending.pop()).open:
+                pending += self._children(branch)
+            else:
+                yield self._majority(branch)
 
     def _root(self) -> _Branch:
         """The row 1010… is at least as heavy as its opposite, so it is true."""
