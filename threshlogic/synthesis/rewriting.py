@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from threshlogic.errors import ProofError
-from threshlogic.evidence.steps.flat import Flat, Integers
+from threshlogic.evidence.steps.flat import Arrays, Flat, Integers
 from threshlogic.evidence.steps.replay import ADD
 from threshlogic.network.neuron import Neuron
 from threshlogic.synthesis.draft import Draft
@@ -55,7 +55,7 @@ def rewritten_packed(
     more = Flat.of_neurons(flat.signal_count, added, ()).arrays
     tails = [more.start + len(flat.arrays.source), more.fanin_count, more.threshold]
     tails = [tail[flat.signal_count :] for tail in tails] + [more.source, more.weight]
-    net = flat.arrays._make(map(np.concatenate, zip(flat.arrays, tails)))
+    net = Arrays(*map(np.concatenate, zip(flat.arrays, tails)))
     additions = ([ADD, signal, *_words(n)] for signal, n in enumerate(added, flat.signal_count))
     logs = [np.fromiter(chain.from_iterable(additions), np.int32)]
     tools, local = Certifier.new(for_compiled=job.use_numba), np.full(len(net.start), NONE)
