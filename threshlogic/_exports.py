@@ -6,6 +6,7 @@ from threshlogic.api.census import Census, census
 from threshlogic.api.check import CheckResult, check
 from threshlogic.api.compile import CompileResult, Outcome, Proof, compile
 from threshlogic.api.convert import Conversion, convert
+from threshlogic.api.generate import generate
 from threshlogic.api.info import Info, info
 from threshlogic.api.search import ParetoResult, SearchResult, fit_weights, pareto, search, smallest_networks
 from threshlogic.api.separable import OutputSeparability, Separability, separable, separable_batch
@@ -77,6 +78,7 @@ __all__ = [
     "cut_delays",
     "fit_weights",
     "fix",
+    "generate",
     "info",
     "load",
     "pareto",

@@ -12,10 +12,9 @@ from threshlogic.budget import Deadline, Progress, silent, worker_count
 from threshlogic.errors import InputError, ProofError, ThreshlogicError
 from threshlogic.evidence.folder import check_destination, write_folder
 from threshlogic.formats.sources import Source, load
-from threshlogic.network.composition import cut_delays, restore_delays
+from threshlogic.network.composition import restore_delays
 from threshlogic.network.limits import take_limits
 from threshlogic.network.network import Network
-from threshlogic.network.specification import Specification
 from threshlogic.synthesis.compiler import Failure, Proof, compiled_network
 from threshlogic.synthesis.draft import EFFORTS, Job
 from threshlogic.synthesis.objective import OBJECTIVES
@@ -92,9 +91,7 @@ def compile(
     specification = load(source, **reading)
     notes, logic = specification.notes, specification.logic
     delays = logic.delays if isinstance(logic, Network) else ()
-    result = compiled_network(
-        Specification(cut_delays(specification.network)) if delays else specification, job
-    )
+    result = compiled_network(specification.without_delays(), job)
     if isinstance(result, Failure):
         outcome = Outcome.IMPOSSIBLE if result.impossible else Outcome.UNKNOWN
         return CompileResult(outcome, reason=result.reason, timed_out=deadline.passed, notes=notes)

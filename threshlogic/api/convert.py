@@ -36,8 +36,9 @@ def convert(
     if output is not None:
         write_atomically(output, data)
     notes = []
-    if not form.dont_cares and specification.dont_cares:
-        notes.append(f"{form.name} has no don't-cares, so those rows now have fixed values")
+    keeps = form.name == "json" if specification.is_sequential else form.dont_cares
+    if not keeps and specification.dont_cares:
+        notes.append(f"{form.name} cannot hold the don't-cares, so those rows now have fixed values")
     if not form.names and specification.named:
         notes.append(f"{form.name} has no names, so ports keep only their order")
     return Conversion(form.name, data, tuple(notes))

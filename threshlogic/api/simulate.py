@@ -14,8 +14,12 @@ from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.rows import Row, read_rows, rows_from
 from threshlogic.formats.sources import Source, load, read_bytes
 from threshlogic.logic.bits import Bits, as_bits
-from threshlogic.logic.table import SYMBOLS
-from threshlogic.network.network import Network
+from threshlogic.logic.names import listing
+from threshlogic.logic.table import DONT_CARE, SYMBOLS
+from threshlogic.network.specification import Specification
+from threshlogic.network.ticks import run_ticks
+
+_MOST_CELLS = 1 << 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +28,21 @@ class Simulation:
     outputs: tuple[str, ...]
     rows: Bits  # (rows, inputs)
     values: Bits  # (rows, outputs): 0, 1 or DONT_CARE
+    delays: tuple[str, ...]
+    states: Bits  # (rows, delays): the values that they hold during each tick
 
-    def strings(self) -> dict[str, str]:
-        """For each output, a string with its `0`, `1` or `-` on each row."""
+    def save(self, path: str | os.PathLike[str], *, state: bool = False) -> None:
+        """Write a .vcd, .csv or .tsv file. With `state` it has the delays too."""
+        from threshlogic.formats.waves import save_waves
+
+        waves = {"inputs": (self.inputs, self.rows), "outputs": (self.outputs, self.values)}
+        save_waves(waves | ({"delays": (self.delays, self.states)} if state else {}), path)
+
+    def strings(self, *, state: bool = False) -> dict[str, str]:
+        """For each output, or with `state` each delay, a string with its `0`, `1` or `-` on each row."""
+        names, values = (self.delays, self.states) if state else (self.outputs, self.values)
         symbols = np.frombuffer(SYMBOLS.encode(), np.uint8)
-        return {name: symbols[column].tobytes().decode() for name, column in zip(self.outputs, self.values.T)}
+        return {name: symbols[column].tobytes().decode() for name, column in zip(names, values.T)}
 
 
 def simulate(
@@ -36,39 +50,50 @@ def simulate(
     rows: Iterable[Row] | Mapping[str, int] | Bits | None = None,
     *,
     rows_file: str | os.PathLike[str] | None = None,
+    ticks: int | None = None,
     **options: Unpack[ReadOptions],
 ) -> Simulation:
     """The outputs on each of some rows, such as `["101", {"a": 1, "b": 0, "c": 0}]`, or those of a file.
 
-    Where there are delays, the rows are successive ticks from the initial state.
+    Where there are delays, the rows are successive ticks from the initial state. With `ticks`, the last
+    row is held until there are that many; a source with no inputs needs no rows.
     """
-    if (rows is None) == (rows_file is None):
+    if rows is not None and rows_file is not None:
         raise InputError("give either some rows or a file of rows")
     specification = load(source, **options)
     inputs = specification.inputs
-    if rows is None:
-        assert rows_file is not None
+    if rows_file is not None:
         bits = read_rows(*read_bytes(rows_file), inputs)
+    elif rows is None:
+        if inputs or ticks is None:
+            wanted = f"rows for the inputs {listing(inputs)}" if inputs else "the number of ticks"
+            raise InputError(f"give {wanted}")
+        bits = np.zeros((1, 0), np.uint8)
     elif isinstance(rows, np.ndarray) and rows.ndim == 2 and rows.shape[1] == len(inputs):
         bits = as_bits(rows, "input values")
     else:
         bits = rows_from([rows] if isinstance(rows, str | Mapping) else rows, inputs)
     if not len(bits):
         raise InputError("there are no rows to simulate")
-    if specification.is_sequential:
-        values = _ticks(specification.network, bits)
-    else:
-        values = specification.evaluate_batch(bits)
-    return Simulation(inputs, specification.outputs, bits, values)
+    delays = (
+        tuple(delay.name for delay in specification.network.delays) if specification.is_sequential else ()
+    )
+    if ticks is not None:
+        most = max(len(bits), _MOST_CELLS // (len(inputs) + len(specification.outputs) + len(delays) + 1))
+        if type(ticks) is not int or not len(bits) <= ticks <= most:
+            raise InputError(f"ticks must be a whole number from {len(bits):,} to {most:,}, got {ticks!r}")
+        bits = np.vstack([bits, np.repeat(bits[-1:], ticks - len(bits), axis=0)])
+    values, states = (
+        _run(specification, bits) if delays else (specification.evaluate_batch(bits), bits[:, :0])
+    )
+    return Simulation(inputs, specification.outputs, bits, values, delays, states)
 
 
-def _ticks(network: Network, rows: Bits) -> Bits:
-    values = np.empty((len(rows), len(network.outputs)), np.uint8)
-    state = [delay.initial for delay in network.delays]
-    for tick, row in enumerate(rows.tolist()):
-        signals = [0, 1, *row, *state]
-        for neuron in network.neurons:
-            signals.append(neuron.fires(signals))
-        values[tick] = [signals[signal] for signal in network.outputs.values()]
-        state = [signals[delay.source] for delay in network.delays]
-    return values
+def _run(specification: Specification, rows: Bits) -> tuple[Bits, Bits]:
+    values, states = run_ticks(specification.network, rows)
+    if exdc := specification.without_delays().exdc:
+        free, count = exdc.evaluate_batch(np.hstack([rows, states])), values.shape[1]
+        values[free[:, :count] == 1] = DONT_CARE
+        for tick in np.flatnonzero(free[:, count:].any(axis=1))[:1]:
+            values[tick + 1 :] = states[tick + 1 :] = DONT_CARE
+    return values, states

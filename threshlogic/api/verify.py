@@ -68,7 +68,7 @@ def verify(
         result.evidence.save(proof)
     elif proof is not None:
         notes.append("no proof was saved, as the verdict is unknown")
-    return replace(result, notes=(*left.notes, *right.notes, *notes))
+    return replace(result, notes=(*left.notes, *right.notes, *notes, *result.notes))
 
 
 def _assumption(source: Source | None) -> Network | None:

@@ -16,6 +16,7 @@ from threshlogic.errors import ThreshlogicError
 COMMANDS = (
     "compile",
     "search",
+    "generate",
     "verify",
     "separable",
     "table",

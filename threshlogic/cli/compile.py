@@ -59,9 +59,9 @@ def command(
       threshlogic compile "carry = maj(a, b, c); sum = a ^ b ^ c"
       threshlogic compile alu.blif --max-fanin 8 -o alu.json
     """
-    from threshlogic.api.compile import Outcome, compile
+    from threshlogic.api.compile import compile
     from threshlogic.budget import Deadline
-    from threshlogic.formats.targets import check_target, save
+    from threshlogic.formats.targets import check_target
 
     deadline = Deadline(time_limit)
     if output is not None:
@@ -71,6 +71,16 @@ def command(
     with progress_bar() as progress:
         left = None if time_limit is None else deadline.remaining
         result = compile(specification, time_limit=left, progress=progress, **settings)
+    report(context, result, options["objective"], output, as_json)
+
+
+def report(
+    context: click.Context, result: CompileResult, objective: str, output: str | None, as_json: bool
+) -> None:
+    """Save and print a result, or exit with the reason why there is none."""
+    from threshlogic.api.compile import Outcome
+    from threshlogic.formats.targets import save
+
     if not result:
         if as_json:
             print_json({"outcome": result.outcome, "reason": result.reason})
@@ -85,7 +95,7 @@ def command(
         facts = {"optimal": result.optimal, "proof": result.proof, "timed_out": result.timed_out}
         print_json({"outcome": result.outcome, **result.network.metrics._asdict(), **facts})
     else:
-        _print_result(result, options["objective"], saved=output is not None)
+        _print_result(result, objective, saved=output is not None)
 
 
 def _print_result(result: CompileResult, objective: str, saved: bool) -> None:

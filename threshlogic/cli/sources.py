@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import click
 
 from threshlogic.cli.output import print_notes
-from threshlogic.formats.options import ReadOptions
+from threshlogic.formats.options import CHOICES, ReadOptions
 
 if TYPE_CHECKING:
     from threshlogic.network.specification import Specification
@@ -36,6 +36,7 @@ _OPTIONS = (
     ),
     click.option("--cut-latches", is_flag=True, help="Turn latches into ports."),
     click.option("--init", type=_BIT, help="The initial value of latches that state none."),
+    click.option("--encoding", type=click.Choice(CHOICES["encoding"]), help="KISS2: the states' codes."),
     click.option("--top", metavar="NAME", help="The top module of a hierarchy."),
     click.option("--coding", type=_CODING, help=".npz: units give 0 and 1, or -1 and +1."),
     click.option("--input-coding", type=_CODING, help=".npz: the inputs' coding, if it differs."),

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -24,6 +26,10 @@ _METHODS = {
     "rounding": "rounding weights",
     "exhaustive": "going through rows",
     "refutation": "SAT",
+    "states": "going through every reachable state",
+    "matching": "register matching",
+    "invariant": "a learnt invariant",
+    "induction": "induction",
 }
 
 
@@ -31,7 +37,7 @@ _METHODS = {
 @click.argument("sources", nargs=-1, required=True, metavar="A [B]")
 @click.option("--by-position", is_flag=True, help="Match ports in order, not by name.")
 @click.option("--assume", metavar="EXPR", help="Compare only the rows where this is true.")
-@click.option("--holds", metavar="EXPR", help="Instead of B: prove this of A's inputs and outputs.")
+@click.option("--holds", metavar="EXPR", help="Instead of B: prove this of A's ports and delays.")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Answer 'unknown' after this long.")
 @click.option(
     "--max-rows", type=click.IntRange(1), default=20, metavar="N", help="List up to N differing rows."
@@ -44,6 +50,7 @@ _METHODS = {
 def command(context: click.Context, /, sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Prove that A and B agree on every row that both define, or show a row where they do not.
 
+    With delays, every run from the initial state is covered, and a shortest failing one is shown.
     The exit status is 0 for equivalent, 1 for different and 3 for unknown.
 
     \b
@@ -87,6 +94,7 @@ def _summary(result: VerifyResult) -> dict[str, Any]:
         "differing_rows",
         "compared_rows",
         "trace",
+        "checked_ticks",
         "open_outputs",
         "reason",
         "methods",
@@ -112,7 +120,7 @@ def _lines(result: VerifyResult, holds: bool, wording: str) -> Iterator[str]:
         yield f"{counted(len(result.open_outputs), 'output')} still open: {listing(result.open_outputs, 20)}"
     elif result:
         how = " and ".join(_METHODS[method] for method in result.methods if method in _METHODS)
-        how = f"proved by {how or 'structure'}, and rechecked"
+        how = f"proved by {how or 'structure'}{'' if 'states' in result.methods else ', and rechecked'}"
         if result.compared_rows is not None:
             how = f"checked row by row, {counted(result.compared_rows, 'row')} in all"
         yield f"{'holds' if holds else 'equivalent'}: {how}"
@@ -122,20 +130,23 @@ def _lines(result: VerifyResult, holds: bool, wording: str) -> Iterator[str]:
 
 def _difference_lines(result: VerifyResult, holds: bool, wording: str) -> Iterator[str]:
     if result.trace:
-        where = f"at tick {len(result.trace) - 1} of this run from the initial state"
+        shortest = " shortest" if result.checked_ticks == len(result.trace) - 1 else ""
+        where = f"at tick {len(result.trace) - 1} of this{shortest} run from the initial state"
     elif result.differing_rows is None or result.compared_rows is None:
         where = "on this row" if len(result.differences) == 1 else "on these rows"
     else:
         where = f"on {result.differing_rows:,} of {counted(result.compared_rows, 'row')}"
     yield f"{'fails' if holds else 'different'} {where}:"
-    for row in result.trace[:-1]:
-        yield f"  {_values(row)}"
+    for _, group in groupby(enumerate(result.trace[:-1]), key=itemgetter(1)):
+        (first, row), *rest = group
+        yield f"  {f'ticks {first} to {rest[-1][0]}' if rest else f'tick {first}'}: {_values(row)}"
+    tick = f"tick {len(result.trace) - 1}: " if result.trace else ""
     for difference in result.differences:
         sides = wording.format(_values(difference.left), _values(difference.right))
-        yield f"  {_values(difference.inputs)}  ->  {sides}"
+        yield f"  {tick}{_values(difference.inputs)}  ->  {sides}"
     if (more := (result.differing_rows or 0) - len(result.differences)) > 0:
         yield f"  … and {more:,} more; --max-rows lists more"
 
 
 def _values(row: Mapping[str, int]) -> str:
-    return " ".join(f"{name}={value}" for name, value in row.items())
+    return " ".join(f"{name}={value}" for name, value in row.items()) or "(no inputs)"

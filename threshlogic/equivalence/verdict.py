@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import islice
 
 from threshlogic.equivalence.prover import decide
 from threshlogic.errors import InputError
 from threshlogic.evidence.equivalence import Evidence, Row, replay
-from threshlogic.evidence.miter import care_miter, difference_miter, trace_miter
+from threshlogic.evidence.miter import care_miter, difference_miter
 from threshlogic.evidence.pacing import OutOfTime, Pace
 from threshlogic.evidence.question import Question
 from threshlogic.evidence.rows import (
     Batch,
     Compared,
-    batch_of,
     compare,
-    compare_ticks,
     deciding_rows,
     listed_cubes,
     union,
@@ -29,8 +26,6 @@ from threshlogic.network.network import Network
 _CHEAP_ROWS = 1 << 30  # rows times terms
 _CHEAP_TERMS = 20_000
 _CHEAP_TABLE_INPUTS = 20
-_MOST_TICKS = 1024
-_MOST_UNROLLED = 200_000  # terms
 
 
 class Verdict(StrEnum):
@@ -53,11 +48,12 @@ class VerifyResult:
     """The answer to `verify`. It is true if the sides are equivalent, or the property holds."""
 
     verdict: Verdict
-    methods: tuple[str, ...] = ()  # "rows", or the kinds of stage in the proof
+    methods: tuple[str, ...] = ()  # "rows", the kinds of stage in the proof, or a way to handle delays
     differences: tuple[Difference, ...] = ()
     differing_rows: int | None = None  # how many there are in all, if every row was compared
     compared_rows: int | None = None  # how many had anything to compare, if every row was looked at
     trace: tuple[Mapping[str, int], ...] = ()  # with delays: the inputs of each tick up to the difference
+    checked_ticks: int | None = None  # with delays, unless proved: no run of this many shows a difference
     open_outputs: tuple[str, ...] = ()  # for "unknown": those not proved
     reason: str | None = None  # for "unknown": why
     evidence: Evidence | None = None  # None for "unknown"; `evidence.save(folder)` writes it
@@ -74,6 +70,8 @@ class VerifyResult:
 def answer(question: Question, pace: Pace, max_rows: int, rounds: int | None) -> VerifyResult:
     try:
         pace.check()
+        if question.is_sequential:
+            return _by_runs(question, pace, rounds)
         if _has_few_rows(question):
             return _by_rows(question, pace, max_rows)
         return _by_miter(question, pace, rounds)
@@ -82,8 +80,6 @@ def answer(question: Question, pace: Pace, max_rows: int, rounds: int | None) ->
 
 
 def _has_few_rows(question: Question) -> bool:
-    if question.is_sequential:
-        return False
     sides, inputs = (question.left.logic, question.right.logic), len(question.inputs)
     if inputs <= MAX_TABLE_INPUTS and any(isinstance(side, TruthTable) for side in sides):
         return True
@@ -139,9 +135,7 @@ def _by_miter(question: Question, pace: Pace, rounds: int | None) -> VerifyResul
         )
     if outcome.row is None:
         return _unknown(outcome.open, pace)
-    if not question.is_sequential:
-        return _different(question, [outcome.row])
-    return _search_traces(question, pace)
+    return _different(question, [outcome.row])
 
 
 def _compared_row(question: Question, pace: Pace, rounds: int | None) -> Row | None:
@@ -156,33 +150,27 @@ def _compared_row(question: Question, pace: Pace, rounds: int | None) -> Row | N
     return outcome.row
 
 
-def _search_traces(question: Question, pace: Pace) -> VerifyResult:
-    """Induction failed, perhaps in a state that is never reached. Only a real run can show a difference."""
-    ticks, searched, width = 1, 0, len(question.inputs)
-    while ticks <= _MOST_TICKS:
-        miter = trace_miter(question, ticks)
-        outcome = decide(miter.only(islice(miter.outputs, searched, None)), pace, rounds=1)
-        if outcome.row is not None:
-            trace = [outcome.row[tick * width : (tick + 1) * width] for tick in range(ticks)]
-            return _different(question, _until_difference(question, trace))
-        if outcome.open:
-            break
-        searched, ticks = ticks, 2 * ticks
-        if 2 * miter.terms > _MOST_UNROLLED:
-            break
-    if question.holds:
-        cause = "the property fails in some state, which may be one that is never reached"
-    elif question.twin_delays is None:
-        cause = "the two sides do not have matching delays with equal initial values"
-    else:
-        cause = "the sides differ in some state, which may be one that is never reached"
-    runs = f"no run of {searched} ticks or fewer shows a difference" if searched else "no run was found"
-    return VerifyResult(Verdict.UNKNOWN, open_outputs=question.outputs, reason=f"{cause}, and {runs}")
+def _by_runs(question: Question, pace: Pace, rounds: int | None) -> VerifyResult:
+    from threshlogic.equivalence.sequential.portfolio import compared_run, settle
 
-
-def _until_difference(question: Question, trace: Sequence[Row]) -> Sequence[Row]:
-    ticks = compare_ticks(question, [batch_of([row]) for row in trace], Pace())
-    return trace[: 1 + next(tick for tick, compared in enumerate(ticks) if any(compared.differing))]
+    found = settle(question, pace, rounds)
+    if found.run is not None:
+        doubt = f"a shorter run may exist, but none of {found.checked:,} ticks or fewer"
+        notes = (doubt,) if found.checked + 1 < len(found.run) else ()
+        return replace(_different(question, found.run), checked_ticks=found.checked, notes=notes)
+    if not found.methods:
+        unknown = _unknown(question.outputs, pace)
+        runs = f"no run of {found.checked:,} ticks or fewer fails, which proves nothing about longer ones"
+        reason = f"{unknown.reason}; {runs if found.checked else 'no tick was fully checked'}"
+        return replace(unknown, reason=reason, checked_ticks=found.checked)
+    witness = compared_run(question, pace, rounds)
+    if witness.run is None:
+        if witness.methods:
+            raise _nothing_to_compare(question)
+        return _unknown(question.outputs, pace, "no run that both sides define was found")
+    replay(question, witness.run, differ=False)
+    evidence = Evidence(question, True, witness.run, found.stages, found.induction)
+    return VerifyResult(Verdict.EQUIVALENT, found.methods, evidence=evidence)
 
 
 def _different(question: Question, trace: Sequence[Row]) -> VerifyResult:

@@ -5,16 +5,18 @@ from __future__ import annotations
 import os
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from threshlogic.errors import ProofError
 from threshlogic.evidence.folder import Item, ProofWriter, read_network, read_specification, write_folder
+from threshlogic.evidence.induction import Induction, induction_miter, machine_of
 from threshlogic.evidence.miter import difference_miter
 from threshlogic.evidence.pacing import Pace
 from threshlogic.evidence.question import Question
 from threshlogic.evidence.rows import Compared, batch_of, compare, compare_ticks, deciding_rows, listed_cubes
 from threshlogic.evidence.stages import MAX_EXHAUSTIVE_INPUTS, STAGES, Stage
+from threshlogic.evidence.states import check_states
 from threshlogic.logic.names import listing
 
 Row = Sequence[int]
@@ -24,15 +26,16 @@ Row = Sequence[int]
 class Evidence:
     """A question and the grounds for its answer.
 
-    For "no", `trace` leads to a difference; it is one row unless there are delays. For "yes", it is
-    a row on which there is something to compare, and `stages` leave the miter with no goal. Without
-    stages, the checker goes through the rows itself.
+    For "no", `trace` leads to a difference; it is one row unless there are delays. For "yes", it leads
+    to something to compare, and `stages` leave the miter with no goal. With delays, that is the miter of
+    `induction`. Without stages, the checker goes through the rows, or the states, itself.
     """
 
     question: Question
     agree: bool
     trace: Sequence[Row]
     stages: Sequence[Stage] | None = None
+    induction: Induction | None = None
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write a folder for `threshlogic check`."""
@@ -52,6 +55,7 @@ class Evidence:
             agree=self.agree,
             trace=["".join(map(str, row)) for row in self.trace],
             stages=stages,
+            induction=self.induction and asdict(self.induction),
         )
 
     def check(self) -> None:
@@ -61,14 +65,20 @@ class Evidence:
         if not self.agree:
             return
         if self.stages is not None:
-            miter, pace = difference_miter(question), Pace()
+            pace = Pace()
+            if not question.is_sequential:
+                miter = difference_miter(question)
+            elif self.induction:
+                miter = induction_miter(question, self.induction)
+            else:
+                raise ProofError("there are delays, but no induction")
             for stage in self.stages:
                 miter = stage.apply(miter, pace)
             if miter.outputs:
                 raise ProofError(f"nothing proves the outputs {listing(miter.outputs)}")
-        elif question.is_sequential or (
-            len(question.inputs) > MAX_EXHAUSTIVE_INPUTS and listed_cubes(question) is None
-        ):
+        elif question.is_sequential:
+            check_states(machine_of(question, Pace()))
+        elif len(question.inputs) > MAX_EXHAUSTIVE_INPUTS and listed_cubes(question) is None:
             raise ProofError("there are too many rows to go through")
         elif any(any(compare(question, batch, Pace()).differing) for batch in deciding_rows(question)):
             raise ProofError("the claim fails on a row")
@@ -94,7 +104,8 @@ def recheck(item: Item, folder: Path) -> str:
         stages = item["stages"] and [STAGES[stage["stage"]].read(stage, folder) for stage in item["stages"]]
     except (EOFError, zipfile.BadZipFile) as error:
         raise ProofError(f"the log of a sweep is damaged: {error}") from None
-    Evidence(question, item["agree"], [[*map(int, row)] for row in item["trace"]], stages).check()
+    induction = item["induction"] and Induction(**item["induction"])
+    Evidence(question, item["agree"], [[*map(int, row)] for row in item["trace"]], stages, induction).check()
     return _statement(question, item)
 
 

@@ -154,127 +154,104 @@ def rebuild(
 
 
 def difference_miter(question: Question) -> Miter:
-    """A goal for each output. Delays become inputs, and twin delays must get equal values next.
-
-    That is the step of an induction over ticks, so it can prove sides equal but not different.
-    """
-    left, right = delays_of(question.left), delays_of(question.right)
-    twins = None if question.holds else question.twin_delays
-    joiner = _Joiner(question, len(question.inputs) + len(left) + (len(right) if twins is None else 0))
-    inputs, state = joiner.inputs[: len(question.inputs)], joiner.inputs[len(question.inputs) :]
-    right_state = state[len(left) :] if twins is None else [state[twin] for twin in twins]
-    tick = joiner.tick(inputs, state[: len(left)], right_state)
-    goals = dict(zip(question.outputs, map(joiner.goal, tick.pairs)))
-    for twin, signal in zip(twins or (), tick.right_state):
-        name = f"next({left[twin].name})"
-        while name in goals:
-            name += "'"
-        goals[name] = joiner.goal(_Pair(tick.left_state[twin], signal, [joiner.excluded]))
-    return joiner.miter(goals)
+    """A goal for each output of a question with no delays."""
+    joiner = Joiner(question, len(question.inputs))
+    return joiner.miter(dict(zip(question.outputs, map(joiner.goal, joiner.tick(joiner.inputs).pairs))))
 
 
 def care_miter(question: Question) -> Miter:
     """One goal, which fires on the rows where there is anything to compare."""
-    joiner = _Joiner(question, len(question.inputs))
-    tick = joiner.tick(joiner.inputs, *joiner.initial_states())
-    cared = [joiner.goal(_Pair(TRUE, FALSE, pair.excuses)) for pair in tick.pairs]
-    return joiner.miter({"care": joiner.add(cared, [1] * len(cared), 1)})
+    joiner = Joiner(question, len(question.inputs))
+    return joiner.miter({"care": joiner.cared(joiner.tick(joiner.inputs))})
 
 
-def trace_miter(question: Question, ticks: int) -> Miter:
-    """A goal for each tick from the initial state. The inputs are those of one tick after another."""
-    width = len(question.inputs)
-    joiner = _Joiner(question, ticks * width)
-    states, goals = joiner.initial_states(), {}
-    for number in range(ticks):
-        tick = joiner.tick(joiner.inputs[number * width : (number + 1) * width], *states)
-        states = tick.left_state, tick.right_state
-        goals[f"tick {number}"] = joiner.add([*map(joiner.goal, tick.pairs)], [1] * len(tick.pairs), 1)
-    return joiner.miter(goals)
-
-
-class _Pair(NamedTuple):
+class Pair(NamedTuple):
     left: int
     right: int
     excuses: list[int]  # signals that fire where the two need not agree
 
 
-class _Tick(NamedTuple):
-    pairs: list[_Pair]
-    left_state: list[int]
-    right_state: list[int]
+class Tick(NamedTuple):
+    pairs: list[Pair]  # for each output
+    state: list[int]  # the next value of each delay
+    last: int  # fires if the run ends here
 
 
-class _Joiner:
+class _Side(NamedTuple):
+    outputs: list[int]
+    state: list[int]
+    free: list[int]  # the don't-cares of the outputs
+    lost: list[int]  # and of the next state
+
+
+class Joiner:
     """Lays networks one after another, with no simplification: that is the proof's job."""
 
     def __init__(self, question: Question, inputs: int) -> None:
         self._question = question
         self._neurons: list[Neuron] = []
         self._starts: list[int] = []  # of each side
-        self.excluded = FALSE  # fires once the assumption has been broken
         self.inputs = [*range(FIRST_INPUT, FIRST_INPUT + inputs)]
 
     def miter(self, goals: dict[str, int]) -> Miter:
         second = self._starts[1] if len(self._starts) == 2 and not self._question.holds else 0
         return Miter(tuple(map(str, self.inputs)), tuple(self._neurons), goals, (), (), second)
 
-    def initial_states(self) -> tuple[list[int], list[int]]:
-        left, right = delays_of(self._question.left), delays_of(self._question.right)
-        return [delay.initial for delay in left], [delay.initial for delay in right]
-
     def add(self, fanins: Sequence[int], weights: Sequence[int], threshold: int) -> int:
         self._neurons.append(Neuron(tuple(fanins), tuple(weights), threshold))
         return FIRST_INPUT + len(self.inputs) + len(self._neurons) - 1
 
-    def goal(self, pair: _Pair) -> int:
+    def any(self, signals: Iterable[int]) -> int:
+        live = [signal for signal in dict.fromkeys(signals) if signal != FALSE] or [FALSE]
+        return self.add(live, [1] * len(live), 1) if len(live) > 1 else live[0]
+
+    def goal(self, pair: Pair) -> int:
         """A signal that fires where a pair differs with no excuse."""
         a, b, excuses = pair
         excuses = [signal for signal in excuses if signal != FALSE]
         halves = [self.add((*two, *excuses), (1, -1, *[-1] * len(excuses)), 1) for two in ((a, b), (b, a))]
         return self.add(halves, (1, 1), 1)
 
-    def tick(self, inputs: list[int], left_state: list[int], right_state: list[int]) -> _Tick:
-        question, wiring = self._question, self._question.wiring
+    def cared(self, tick: Tick) -> int:
+        """A signal that fires where there is anything to compare."""
+        return self.any(self.goal(Pair(TRUE, FALSE, pair.excuses)) for pair in tick.pairs)
+
+    def tick(self, inputs: list[int], state: Sequence[int] = ()) -> Tick:
+        """Both sides, given signals for the question's inputs and delays."""
+        question, wiring, excluded = self._question, self._question.wiring, FALSE
         if question.assume:
             assumed = self._include(question.assume, [inputs[i] for i in wiring.assume])
-            weights = [1] + [-1] * len(assumed)
-            self.excluded = self.add([self.excluded, *assumed], weights, 1 - len(assumed))
-        left_inputs = inputs[: len(question.left.inputs)]
+            excluded = self.add(assumed, [-1] * len(assumed), 1 - len(assumed))
+        split = len(delays_of(question.left))
+        left_ports, right_state = [*inputs[: len(question.left.inputs)], *state[:split]], [*state[split:]]
         # The side with more neurons goes first, so that the other can merge into its finer structure.
         if question.holds or len(question.left.network.neurons) >= len(question.right.network.neurons):
-            left, left_free, left_state = self._side(question.left, left_inputs, left_state)
-            ports = inputs + left
-            right, right_free, right_state = self._side(
-                question.right, [ports[i] for i in wiring.right], right_state
-            )
+            left = self._side(question.left, left_ports)
+            ports = [*inputs, *left.outputs, *state[:split]]
+            right = self._side(question.right, [ports[i] for i in wiring.right] + right_state)
         else:
-            right, right_free, right_state = self._side(
-                question.right, [inputs[i] for i in wiring.right], right_state
-            )
-            left, left_free, left_state = self._side(question.left, left_inputs, left_state)
+            right = self._side(question.right, [inputs[i] for i in wiring.right] + right_state)
+            left = self._side(question.left, left_ports)
         if question.holds:
-            free = [left_free[i - len(inputs)] for i in wiring.right if i >= len(inputs)]
-            pairs = [_Pair(a, TRUE, [self.excluded, own, *free]) for a, own in zip(right, right_free)]
+            free = [left.free[i] for i in question.outputs_read]
+            pairs = [Pair(a, TRUE, [excluded, own, *free]) for a, own in zip(right.outputs, right.free)]
         else:
             pairs = [
-                _Pair(a, right[i], [self.excluded, own, right_free[i]])
-                for a, own, i in zip(left, left_free, wiring.partners)
+                Pair(a, right.outputs[i], [excluded, own, right.free[i]])
+                for a, own, i in zip(left.outputs, left.free, wiring.partners)
             ]
-        return _Tick(pairs, left_state, right_state)
+        return Tick(pairs, left.state + right.state, self.any([excluded, *left.lost, *right.lost]))
 
-    def _side(self, side: Specification, inputs: list[int], state: list[int]) -> tuple[list[int], ...]:
-        """The signals of a side's outputs, of their don't-cares, and of its next state."""
+    def _side(self, side: Specification, sources: list[int]) -> _Side:
         self._starts.append(FIRST_INPUT + len(self.inputs) + len(self._neurons))
-        sinks, count = self._include(side.network, inputs + state), len(side.outputs)
-        free = self._include(side.dont_cares, inputs)[:count] if side.dont_cares else [FALSE] * count
-        return sinks[:count], free, sinks[count:]
+        sinks, count = self._include(side.network, sources), len(side.outputs)
+        free = self._include(side.dont_cares, sources) if side.dont_cares else [FALSE] * count
+        return _Side(sinks[:count], sinks[count:], free[:count], free[count:])
 
     def _include(self, network: Network, sources: list[int]) -> list[int]:
         """Copy a network, given signals for its inputs and delays. Returns those of its sinks."""
         first = FIRST_INPUT + len(self.inputs) + len(self._neurons)
-        initial = [delay.initial for delay in network.delays[len(sources) - len(network.inputs) :]]
-        signals = [FALSE, TRUE, *sources, *initial, *range(first, first + len(network.neurons))]
+        signals = [FALSE, TRUE, *sources, *range(first, first + len(network.neurons))]
         if signals == [*range(len(signals))]:
             self._neurons += network.neurons
         else:

@@ -18,7 +18,7 @@ from threshlogic.network.specification import Specification
 
 
 class Wiring(NamedTuple):
-    """Where each input of a part comes from, as a place among the inputs and then the left outputs."""
+    """Where each input of a part comes from, as a place among the inputs, left outputs and left delays."""
 
     inputs: tuple[str, ...]  # those of the whole question; the left side's come first
     right: list[int]
@@ -30,8 +30,11 @@ class Wiring(NamedTuple):
 class Question:
     """Do `left` and `right` agree wherever both are defined and every output of `assume` is true?
 
-    With `holds`, `right` is a property instead. It reads the inputs and outputs of `left`, and the
-    question is whether all its outputs are true wherever the outputs that it reads are defined.
+    With `holds`, `right` is a property instead. It reads the inputs, outputs and delays of `left`, and
+    the question is whether all its outputs are true wherever the outputs that it reads are defined.
+
+    With delays, it is asked of every tick of every run from the initial state. A run ends before a tick
+    that breaks the assumption, and after one whose next state is a don't-care.
     """
 
     left: Specification
@@ -79,25 +82,25 @@ class Question:
 
     def _property_reads(self) -> list[int]:
         left, read = self.left, self.right.inputs
-        _check_known(read, left.inputs + left.outputs, "the property", "input or output")
+        ports = left.inputs + left.outputs
+        delays = tuple(delay.name for delay in delays_of(left))
+        _check_known(read, ports + delays, "the property", "port or delay" if delays else "input or output")
         for name in sorted(set(read) & set(left.inputs) & set(left.outputs)):
             if left.network.outputs[name] != left.network.names.index(name, 2):
                 raise InputError(f"the property reads {name}, which is both an input and another output")
-        return _places(read, left.inputs + left.outputs)
+        place = {name: i for i, name in [*enumerate(delays, len(ports)), *enumerate(ports)]}
+        return [place[name] for name in read]
 
     @cached_property
-    def twin_delays(self) -> list[int] | None:
-        """For each right delay, the left one that it should always equal; None if there is no such match.
+    def delays(self) -> tuple[Delay, ...]:
+        """Those of the left side, and then those of the right."""
+        return delays_of(self.left) + delays_of(self.right)
 
-        Delays match by name, or else in order. Any match makes a sound induction hypothesis,
-        provided that twins start alike.
-        """
-        left, right = delays_of(self.left), delays_of(self.right)
-        if len(left) != len(right):
-            return None
-        ours, theirs = [delay.name for delay in left], [delay.name for delay in right]
-        twins = _places(theirs, ours) if set(ours) == set(theirs) else [*range(len(left))]
-        return twins if all(left[twin].initial == d.initial for twin, d in zip(twins, right)) else None
+    @cached_property
+    def outputs_read(self) -> list[int]:
+        """The left outputs that a property reads."""
+        places = [place - len(self.inputs) for place in self.wiring.right]
+        return [place for place in places if 0 <= place < len(self.left.outputs)]
 
 
 def delays_of(side: Specification) -> tuple[Delay, ...]:

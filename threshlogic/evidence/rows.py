@@ -72,7 +72,7 @@ def compare(question: Question, batch: Batch, pace: Pace) -> Compared:
 def compare_ticks(question: Question, ticks: Iterable[Batch], pace: Pace) -> Iterator[Compared]:
     """Both sides tick by tick from their initial states; with delays, each batch must be one row.
 
-    Nothing is compared from the tick that breaks the assumption on.
+    Nothing is compared from the tick that breaks the assumption on, nor once a state is a don't-care.
     """
     wiring, allowed = question.wiring, -1
     left_state, right_state = (
@@ -85,33 +85,37 @@ def compare_ticks(question: Question, ticks: Iterable[Batch], pace: Pace) -> Ite
         if question.assume:
             assumed = sink_columns(question.assume, [columns[i] for i in wiring.assume], rows, pace)
             allowed = reduce(operator.and_, assumed, allowed)
+        state = [*left_state]
         left, left_free = _evaluate(
             question.left, columns[: len(question.left.inputs)], rows, left_state, pace
         )
-        ports = columns + left
+        ports = columns + left + state
         right, right_free = _evaluate(
             question.right, [ports[i] for i in wiring.right], rows, right_state, pace
         )
         if question.holds:
-            free = union(left_free[i - len(columns)] for i in wiring.right if i >= len(columns))
-            yield Compared(right, [ones] * len(right), [allowed & ~(free | own) for own in right_free])
+            free = union(left_free[i] for i in question.outputs_read)
+            owns = right_free[: len(right)]
+            yield Compared(right, [ones] * len(right), [allowed & ~(free | own) for own in owns])
         else:
             cared = [allowed & ~(free | right_free[i]) for free, i in zip(left_free, wiring.partners)]
             yield Compared(left, [right[i] for i in wiring.partners], cared)
+        allowed &= ~union(left_free[len(left) :] + right_free[len(right) :])
 
 
 def _evaluate(
     side: Specification, columns: list[int], rows: int, state: list[int], pace: Pace
 ) -> tuple[list[int], list[int]]:
-    """The columns of a side's outputs and of their don't-cares. `state` moves on to the next tick."""
+    """The columns of a side's outputs, and of their and its next state's don't-cares. `state` moves on."""
     logic = side.logic
     if not isinstance(logic, Network):
         small = isinstance(logic, CubeTable) and len(logic.outputs) << len(logic.inputs) <= _MAX_DENSE_CELLS
         values = (side.table if small and rows > 1 else logic).evaluate_batch(unpack(columns, rows))
         return pack(np.equal(values, 1)), pack(np.equal(values, DONT_CARE))
     sinks, count = sink_columns(logic, columns + state, rows, pace), len(logic.outputs)
+    free = sink_columns(side.exdc, columns + state, rows, pace) if side.exdc else [0] * count
     state[:] = sinks[count:]
-    return sinks[:count], sink_columns(side.exdc, columns, rows, pace) if side.exdc else [0] * count
+    return sinks[:count], free
 
 
 def batch_of(rows: Sequence[Sequence[int]] | Bits) -> Batch:

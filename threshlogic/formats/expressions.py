@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, field
 
 from threshlogic.formats.expressions_lowering import lower
@@ -56,6 +55,7 @@ class _Definition:
     parameters: tuple[str, ...] | None
     start: int
     nodes: list[Node]  # the walked tree
+    is_delay: bool  # the tree gives its value on the next tick
     names: list[Node] = field(init=False)
     tables: list[Node] = field(init=False)
 
@@ -79,13 +79,19 @@ def _specification(text: str, options: ReadOptions) -> Specification:
             definition.parameters = tuple(own)
     inputs = _inputs(definitions, signals, declared)
     outputs = _outputs(definitions, signals, options.get("outputs") or program.outputs, inputs)
-    network, dont_cares = _networks(definitions, signals, inputs, outputs)
+    initial = {
+        d.name: program.initial.get(d.name, options.get("init") or 0)
+        for d in definitions
+        if d.name and d.is_delay
+    }
+    network, dont_cares = _networks(definitions, signals, inputs, outputs, initial)
     notes = list(_readings(definitions, text))
     if has_adjacency:
         notes.append(f"operands side by side were read as AND; the inputs are {listing(inputs, 64)}")
     named = bool(declared or any(s.parameters or s.name for s in program.statements))
     named = named or any(d.names or not d.tables for d in definitions)
-    return Specification(network, dont_cares, named, tuple(notes))
+    specification = Specification(network, dont_cares, named, tuple(notes))
+    return specification.without_delays() if options.get("cut_latches") else specification
 
 
 def _parsed(statement: Statement, text: str) -> _Definition:
@@ -93,7 +99,7 @@ def _parsed(statement: Statement, text: str) -> _Definition:
 
     nodes = parse_tokens(statement.body, text).walk()
     statement.body = []
-    return _Definition(statement.name, statement.parameters, statement.start, nodes)
+    return _Definition(statement.name, statement.parameters, statement.start, nodes, statement.is_delay)
 
 
 def _signals(definitions: Sequence[_Definition]) -> dict[str, int]:
@@ -166,17 +172,19 @@ def _networks(
     signals: dict[str, int],
     inputs: list[str],
     outputs: dict[str, int | None],
+    initial: dict[str, int],
 ) -> tuple[Network, Network | None]:
     """The network of the outputs, and that of their don't-cares if they have any."""
     builder = Builder()
     literals = {name: builder.input(name) for name in inputs}
+    literals |= {name: builder.delay(name, value) for name, value in initial.items()}
     values: dict[int, int] = {}
     free: dict[int, int] = {}
     for number in _in_order(definitions, signals):
         definition = definitions[number]
         leaves = {node: literals[node.text] for node in definition.names}
         for node in definition.names if free else ():
-            if signals.get(node.text) in free:
+            if signals.get(node.text) in free and node.text not in initial:
                 raise Fault(node.start, f"{node.text} has don't-cares, so nothing can be computed from it")
         for node in definition.tables:
             over = [literals[name] for name in definition.parameters or ()]
@@ -186,26 +194,21 @@ def _networks(
             if unspecified:
                 free[number] = unspecified
         values[number] = lower(builder, definition.nodes, leaves)
-        if definition.name is not None:
+        if definition.name is not None and not definition.is_delay:
             literals[definition.name] = values[number]
-    sinks = {name: literals[name] if n is None else values[n] for name, n in outputs.items()}
-    holes = {name: 0 if n is None else free.get(n, 0) for name, n in outputs.items()}
-    dont_cares = _built(deepcopy(builder), holes) if any(holes.values()) else None
-    return _built(builder, sinks), dont_cares
-
-
-def _built(builder: Builder, outputs: dict[str, int]) -> Network:
-    for name, literal in outputs.items():
-        builder.output(name, literal)
-    return builder.build()
+    numbers = [None if name in initial else number for name, number in outputs.items()]
+    numbers += [signals[name] for name in initial]
+    sinks = [literals[name] if n is None else values[n] for name, n in zip([*outputs, *initial], numbers)]
+    holes = [0 if n is None else free.get(n, 0) for n in numbers]
+    return builder.variant([*outputs], sinks), builder.variant([*outputs], holes) if any(holes) else None
 
 
 def _in_order(definitions: Sequence[_Definition], signals: dict[str, int]) -> list[int]:
-    reads = {}
+    reads, delays = {}, {d.name for d in definitions if d.is_delay}
     for number, definition in enumerate(definitions):
         names = [node.text for node in definition.names]
         names += definition.parameters or () if definition.tables else ()
-        reads[number] = [signals[name] for name in names if name in signals]
+        reads[number] = [signals[name] for name in names if name in signals and name not in delays]
     try:
         return topological_order(reads, lambda number: str(definitions[number].name))
     except LoopError as error:
@@ -218,6 +221,7 @@ def _readings(definitions: Sequence[_Definition], text: str) -> Iterator[str]:
     for definition in decided[:_READINGS_SHOWN]:
         reading = bracketed(definition.nodes, text)
         cut = reading[:_READING_LENGTH] + " ..." * (len(reading) > _READING_LENGTH)
-        yield f"read as {definition.name} = {cut}" if definition.name else f"read as {cut}"
+        name = f"next({definition.name})" if definition.is_delay else definition.name
+        yield f"read as {name} = {cut}" if name else f"read as {cut}"
     if len(decided) > _READINGS_SHOWN:
         yield f"precedence also grouped {len(decided) - _READINGS_SHOWN:,} more statements"

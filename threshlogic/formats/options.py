@@ -13,6 +13,7 @@ class ReadOptions(TypedDict, total=False):
     missing: Literal["0", "1", "dont-care", 0, 1] | None  # the value of rows that a table leaves out
     cut_latches: bool  # turn delays into ports
     init: Literal[0, 1] | None  # the initial value of latches that state none
+    encoding: Literal["binary", "gray", "one-hot"] | None  # the codes of a state machine's states
     top: str | None  # the top module of a hierarchy
     coding: Literal["01", "pm1"] | None  # a trained network's activations: 0 and 1, or -1 and +1
     input_coding: Literal["01", "pm1"] | None  # that of its inputs, where it differs
@@ -23,6 +24,7 @@ class ReadOptions(TypedDict, total=False):
 CHOICES: dict[str, tuple[str | int, ...]] = {
     "missing": ("0", "1", "dont-care", 0, 1),
     "init": (0, 1),
+    "encoding": ("binary", "gray", "one-hot"),
     "at_zero": (0, 1),
     "coding": ("01", "pm1"),
     "input_coding": ("01", "pm1"),

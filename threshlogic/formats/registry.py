@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _COMMENTS = rb"(?:\s|#.*+)*+"
 _BLIF = _COMMENTS + rb"\.(?:model|inputs|outputs)\s"
 _TH = rb"(?s:.*?)^[ \t]*\.threshold\s"
+_KISS = _COMMENTS + rb"(?:\.\w+\b.*+" + _COMMENTS + rb")*?\.(?:start_kiss|s|r)\s"
 _PLA = _COMMENTS + rb"\.(?:i|o|type|ilb|ob|mv)\s"
 _BENCH = _COMMENTS + rb"(?i:INPUT|OUTPUT)[ \t]*\([^(),\r\n]*\)[ \t]*(?:#|\r|$)"
 _VERILOG = rb"(?:\s|//.*+|`.*+|(?s:/\*.*?\*/|\(\*.*?\*\)))*+module\s+[^\s(;]+\s*[(;#]"
@@ -57,6 +58,7 @@ FORMATS = (
     Format("aag", (".aag",), "aiger", writer="write_ascii", header=rb"aag \d+ \d+ \d"),
     Format("npz", (".npz",), "npz", header=rb"PK\x03\x04(?s:.{26})[^\0]{1,200}\.npy"),
     Format("th", (".th",), "th", header=_TH),
+    Format("kiss2", (".kiss2", ".kiss"), "kiss", writer=None, header=_KISS),
     Format("blif", (".blif", ".eblif"), "blif", header=_BLIF, dont_cares=True),
     Format("bench", (".bench",), "bench", writer=None, header=_BENCH),
     Format("verilog", (".v", ".sv"), "verilog", header=_VERILOG),

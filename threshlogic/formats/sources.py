@@ -6,7 +6,6 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, Unpack
 
@@ -17,7 +16,6 @@ from threshlogic.formats import registry
 from threshlogic.formats.options import CHOICES, ReadOptions
 from threshlogic.formats.ports import choose_ports
 from threshlogic.logic.table import CubeTable, TruthTable
-from threshlogic.network.composition import cut_delays
 from threshlogic.network.network import Network
 from threshlogic.network.specification import Specification
 
@@ -57,8 +55,8 @@ def load(source: Source, **options: Unpack[ReadOptions]) -> Specification:
 
 
 def _with_ports(specification: Specification, options: ReadOptions) -> Specification:
-    if options.get("cut_latches") and specification.is_sequential:
-        specification = replace(specification, logic=cut_delays(specification.network))
+    if options.get("cut_latches"):
+        specification = specification.without_delays()
     return choose_ports(specification, options)
 
 

@@ -13,8 +13,13 @@ from threshlogic.formats.sources import Logic, load
 
 def check_target(path: str | os.PathLike[str], format: str | None = None) -> registry.Format:
     """The format for a file, refusing one that cannot be written. Call it before any long work."""
+    form = writable_format(os.fspath(path), format)
+    check_writable(path)
+    return form
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
     name = os.fspath(path)
-    form = writable_format(name, format)
     try:
         target = Path(name).resolve()
         if target.is_dir():
@@ -25,7 +30,6 @@ def check_target(path: str | os.PathLike[str], format: str | None = None) -> reg
             raise InputError(f"cannot write {name}: permission denied")
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"cannot write {name}: {getattr(error, 'strerror', error)}") from None
-    return form
 
 
 def writable_format(path: str, format: str | None = None) -> registry.Format:

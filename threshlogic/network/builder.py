@@ -7,6 +7,7 @@ The builder works in *literals*, so that inversion is free until an output needs
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 
 from threshlogic.errors import InputError
 from threshlogic.network.network import Network
@@ -137,6 +138,13 @@ class Builder:
         outputs = {name: sources[literal] for name, literal in self._outputs.items()}
         delays = [Delay(name, sources[self._next[n]], start) for n, (name, start) in self._delays.items()]
         return Network(names, neurons, outputs, delays, labels if self._labels else None)
+
+    def variant(self, outputs: Sequence[str], sinks: Sequence[int]) -> Network:
+        """The network with these literals at some outputs and then at the delays. More may be built after."""
+        other = copy(self)
+        other._outputs = dict(zip(outputs, sinks))
+        other._next = dict(zip(self._delays, sinks[len(outputs) :], strict=True))
+        return other.build()
 
     def _add(self, neuron: Neuron | None) -> int:
         self._nodes.append(neuron)

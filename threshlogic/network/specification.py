@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from threshlogic.errors import InputError
 from threshlogic.logic.bits import Bits
 from threshlogic.logic.table import DONT_CARE, CubeTable, TruthTable
+from threshlogic.network.composition import cut_delays
 from threshlogic.network.lowering import where_equal
 from threshlogic.network.network import Network
 from threshlogic.network.simulation import truth_table
@@ -17,6 +18,10 @@ from threshlogic.network.simulation import truth_table
 
 @dataclass(frozen=True, eq=False)
 class Specification:
+    """Where there are delays, `exdc` has the same ones. They read the state of `logic`, and their sources
+    fire where its next state is a don't-care. After such a tick, nothing more is specified.
+    """
+
     logic: Network | TruthTable | CubeTable
     exdc: Network | None = None  # for a network: one with the same ports that fires on its don't-cares
     named: bool = True  # False where the format has no port names, so that ours are made up
@@ -25,6 +30,8 @@ class Specification:
     def __post_init__(self) -> None:
         if self.exdc and (self.exdc.inputs, tuple(self.exdc.outputs)) != (self.inputs, self.outputs):
             raise InputError("the network of don't-cares must have the same inputs and outputs")
+        if self.exdc and [d.name for d in self.exdc.delays] != [d.name for d in self.network.delays]:
+            raise InputError("the network of don't-cares must have the same delays")
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -37,6 +44,12 @@ class Specification:
     @property
     def is_sequential(self) -> bool:
         return isinstance(self.logic, Network) and bool(self.logic.delays)
+
+    def without_delays(self) -> Specification:
+        """The logic of one tick: each delay `q` becomes an input `q` and an output `next(q)`."""
+        if not self.is_sequential:
+            return self
+        return replace(self, logic=cut_delays(self.network), exdc=self.exdc and cut_delays(self.exdc))
 
     @cached_property
     def network(self) -> Network:

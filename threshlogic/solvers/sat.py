@@ -83,6 +83,15 @@ class Solver:
         model = self._native.cadical195_model(self._solver.cadical) or []
         return [int((abs(x) <= len(model) and model[abs(x) - 1] > 0) == (x > 0)) for x in literals]
 
+    def core(self, assumptions: Sequence[int]) -> set[int]:
+        """Some of the assumptions that already cannot all hold, after the answer UNSAT."""
+        return set(self._native.cadical195_core(self._solver.cadical, list(assumptions)) or ())
+
+    @property
+    def propagations(self) -> int:
+        """How much work it has done, by a measure that needs no clock."""
+        return int(self._native.cadical195_acc_stats(self._solver.cadical)["propagations"])
+
     def lemmas(self) -> list[Clause]:
         """The clauses learnt so far. Each follows by unit propagation from those before it.
 

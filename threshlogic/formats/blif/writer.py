@@ -18,7 +18,8 @@ _MAX_CUBES = 70  # any neuron of 8 inputs fits
 
 
 def write(specification: Specification) -> bytes:
-    network, dont_cares = specification.network, specification.dont_cares
+    network = specification.network
+    dont_cares = None if network.delays else specification.dont_cares
     # An output that is also an input could have no don't-cares of its own.
     first_shared = network.first_neuron if dont_cares else FIRST_INPUT
     spelling = spell(network, _FORBIDDEN, _RESERVED, range(first_shared, network.signal_count))

@@ -20,6 +20,7 @@ class Statement:
     parameters: tuple[str, ...] | None
     body: list[Token]
     start: int
+    is_delay: bool = False  # `next(name) = body`
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Program:
     statements: list[Statement] = field(default_factory=list)
     inputs: list[str] | None = None  # from INORDER
     outputs: list[str] | None = None  # from OUTORDER
+    initial: dict[str, int] = field(default_factory=dict)  # from `init(name) = 1`
 
     @property
     def defined(self) -> set[str]:
@@ -49,8 +51,30 @@ def read_program(text: str, inputs: Sequence[str]) -> Program:
             raise Fault(statement.start, f"{cause}; start it with an operator, or give it a name")
         program.statements.append(statement)
         previous = statement if ending == "NEWLINE" else None
+    _take_delays(program)
     _refuse_stray_words(program)
     return program
+
+
+def _take_delays(program: Program) -> None:
+    """Make `next(q) = …` the definition of q, and `init(q) = …` its initial value."""
+    starts = []
+    statements, program.statements = program.statements, []
+    for statement in statements:
+        word = (statement.name or "").lower()
+        if word in ("next", "init") and statement.parameters and len(statement.parameters) == 1:
+            statement.name, statement.parameters, statement.is_delay = statement.parameters[0], None, True
+        (starts if statement.is_delay and word == "init" else program.statements).append(statement)
+    delays = {statement.name for statement in program.statements if statement.is_delay}
+    for statement in starts:
+        name = str(statement.name)
+        if name not in delays:
+            raise Fault(statement.start, f"{name} has an initial value, but no next({name}) = ...")
+        if name in program.initial:
+            raise Fault(statement.start, f"{name} has two initial values")
+        if [token[:2] for token in statement.body] not in ([("NUMBER", "0")], [("NUMBER", "1")]):
+            raise Fault(statement.body[0].start, "an initial value must be 0 or 1")
+        program.initial[name] = int(statement.body[0].value)
 
 
 def _refuse_stray_words(program: Program) -> None:

@@ -1,0 +1,60 @@
+"""`threshlogic generate`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from threshlogic.cli.building import effort_option, goal_options, hardware_options, jobs_option, output_option
+from threshlogic.cli.compile import report
+from threshlogic.cli.output import json_option, print_json, progress_bar
+
+
+@click.command("generate")
+@click.argument("name", required=False)
+@click.argument("sizes", nargs=-1, type=int, metavar="[SIZE]...")
+@output_option
+@goal_options
+@hardware_options
+@effort_option
+@jobs_option
+@json_option
+@click.pass_context
+def command(
+    context: click.Context,
+    name: str | None,
+    sizes: tuple[int, ...],
+    output: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Build a well-known circuit of any size, within limits. With no NAME, list the circuits.
+
+    \b
+    Examples:
+      threshlogic generate parity 8
+      threshlogic generate adder 32 --max-fanin 6 -o adder.v
+    """
+    if name is None:
+        if output is not None:
+            raise click.UsageError("give the NAME of a circuit; `threshlogic generate` lists them")
+        _list_families(as_json)
+        return
+    from threshlogic.api.generate import generate
+    from threshlogic.formats.targets import check_target
+
+    if output is not None:
+        check_target(output)
+    with progress_bar() as progress:
+        result = generate(name, *sizes, progress=progress, **options)
+    report(context, result, options["objective"], output, as_json)
+
+
+def _list_families(as_json: bool) -> None:
+    from threshlogic.constructions.families import FAMILIES
+
+    if as_json:
+        print_json({name: {"sizes": f.sizes, "function": f.function} for name, f in FAMILIES.items()})
+    else:
+        click.echo("\n".join(f"{f'{name} {f.sizes}':18}{f.function}" for name, f in FAMILIES.items()))

@@ -1,0 +1,1 @@
+"""Questions with delays: register matching, bounded search, k-induction and learnt invariants."""
