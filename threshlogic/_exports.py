@@ -12,6 +12,7 @@ from threshlogic.api.search import ParetoResult, SearchResult, fit_weights, pare
 from threshlogic.api.separable import OutputSeparability, Separability, separable, separable_batch
 from threshlogic.api.simulate import Simulation, simulate
 from threshlogic.api.table import table
+from threshlogic.api.variants import VariantAnswer, VariantSeparability
 from threshlogic.api.verify import Difference, Verdict, VerifyResult, verify
 from threshlogic.errors import InputError, ProofError, ThreshlogicError
 from threshlogic.evidence.separability import Witness
@@ -27,6 +28,7 @@ from threshlogic.network.network import Network
 from threshlogic.network.neuron import Delay, Neuron
 from threshlogic.network.rails import single_rail
 from threshlogic.network.specification import Specification
+from threshlogic.network.variants import Radial, SigmaPi, VariantNetwork
 from threshlogic.threshold.batch import Separations
 from threshlogic.threshold.single import Separable
 
@@ -54,16 +56,21 @@ __all__ = [
     "ParetoResult",
     "Proof",
     "ProofError",
+    "Radial",
     "ReadOptions",
     "SearchResult",
     "Separability",
     "Separable",
     "Separations",
+    "SigmaPi",
     "Simulation",
     "Source",
     "Specification",
     "ThreshlogicError",
     "TruthTable",
+    "VariantAnswer",
+    "VariantNetwork",
+    "VariantSeparability",
     "Verdict",
     "VerifyResult",
     "Witness",

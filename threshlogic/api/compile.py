@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import StrEnum
-from typing import Literal, Unpack
+from typing import Literal, Unpack, cast
 
 from threshlogic.api.options import BuildOptions
+from threshlogic.api.variants import VariantSeparability, check_kind
 from threshlogic.budget import Deadline, Progress, silent, worker_count
 from threshlogic.errors import InputError, ProofError, ThreshlogicError
 from threshlogic.evidence.folder import check_destination, write_folder
@@ -15,6 +16,7 @@ from threshlogic.formats.sources import Source, load
 from threshlogic.network.composition import restore_delays
 from threshlogic.network.limits import take_limits
 from threshlogic.network.network import Network
+from threshlogic.network.variants import Kind, variant_of
 from threshlogic.synthesis.compiler import Failure, Proof, compiled_network
 from threshlogic.synthesis.draft import EFFORTS, Job
 from threshlogic.synthesis.objective import OBJECTIVES
@@ -39,6 +41,7 @@ class CompileResult:
     reason: str | None = None  # why none was found
     timed_out: bool = False  # whether the time limit cut the search short
     notes: tuple[str, ...] = ()
+    sigma_pi: VariantSeparability | None = None  # for such neurons, what is proved about each output
 
     @property
     def network(self) -> Network:
@@ -62,6 +65,8 @@ class CompileResult:
 def compile(
     source: Source,
     *,
+    neuron: Kind = "threshold",
+    max_order: int | None = None,
     objective: Literal["neurons", "depth", "wires", "weights"] = "neurons",
     effort: Literal["fast", "normal", "high"] = "normal",
     time_limit: float | None = None,
@@ -75,7 +80,8 @@ def compile(
 
     The same source, options and `seed` give the same network, whatever `jobs` is, unless `time_limit`
     (in seconds) cuts the search short. `proof` is a folder for the evidence. Delays are kept as they
-    are, and the logic between them is compiled.
+    are, and the logic between them is compiled. With another kind of `neuron`, the result's network
+    is a `VariantNetwork`.
     """
     deadline, (limits, reading) = Deadline(time_limit), take_limits(options)
     for name, value, choices in (("objective", objective, OBJECTIVES), ("effort", effort, EFFORTS)):
@@ -83,12 +89,17 @@ def compile(
             raise InputError(f"the {name} must be one of {', '.join(choices)}; got {value!r}")
     if type(seed) is not int or seed < 0:
         raise InputError(f"the seed must be a whole number of at least 0, got {seed!r}")
+    check_kind(neuron, max_order, objective=objective != "neurons", **asdict(limits))
     if proof is not None:
         check_destination(proof)
     job = Job(
         limits, objective, effort, seed, worker_count(jobs), deadline, progress, keep_stages=bool(proof)
     )
     specification = load(source, **reading)
+    if neuron == "sigma-pi":
+        from threshlogic.api.compile_sigma_pi import compile_sigma_pi
+
+        return compile_sigma_pi(specification, max_order, job, proof)
     notes, logic = specification.notes, specification.logic
     delays = logic.delays if isinstance(logic, Network) else ()
     result = compiled_network(specification.without_delays(), job)
@@ -102,4 +113,6 @@ def compile(
         with write_folder(proof) as writer:
             for link in result.evidence:
                 link.store(writer)
+    if neuron == "radial":
+        network = cast(Network, variant_of(network, neuron))
     return CompileResult(Outcome.FOUND, network, result.proof, result.optimal, None, deadline.passed, notes)

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Unpack
 
+from threshlogic.api.variants import check_kind
+from threshlogic.errors import InputError
 from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.sources import Source, load
 from threshlogic.formats.targets import check_target, writable_format, write_atomically
+from threshlogic.network.specification import Specification
+from threshlogic.network.variants import Kind, variant_of
 
 
 @dataclass(frozen=True)
@@ -23,22 +27,40 @@ def convert(
     output: str | os.PathLike[str] | None = None,
     *,
     to: str | None = None,
+    neuron: Kind | None = None,
     **options: Unpack[ReadOptions],
 ) -> Conversion:
     """Write a source to the file `output`, in the format of its extension or else `to`.
 
     With no `output`, the result's `data` is all there is. A network keeps its neurons where the
-    format has neurons, and a table that goes to a netlist format becomes plain gates.
+    format has neurons, and a table that goes to a netlist format becomes plain gates. `neuron`
+    replaces each neuron by its exact twin of that kind; a product's twin is an AND.
     """
     form = writable_format("the result", to) if output is None else check_target(output, to)
     specification = load(source, **options)
+    if neuron is not None:
+        check_kind(neuron)
+        if neuron != "threshold" and not form.variants:
+            raise InputError(f"{form.name} cannot hold {neuron} neurons; .json can")
+        specification = _in_kind(specification, neuron)
     data = form.write(specification)
     if output is not None:
         write_atomically(output, data)
     notes = []
+    if specification.variant and not form.variants:
+        notes.append(f"{form.name} has no {specification.variant.kind} neurons, so they were lowered exactly")
     keeps = form.name == "json" if specification.is_sequential else form.dont_cares
     if not keeps and specification.dont_cares:
         notes.append(f"{form.name} cannot hold the don't-cares, so those rows now have fixed values")
     if not form.names and specification.named:
         notes.append(f"{form.name} has no names, so ports keep only their order")
     return Conversion(form.name, data, tuple(notes))
+
+
+def _in_kind(specification: Specification, kind: Kind) -> Specification:
+    if kind == "threshold":
+        return replace(specification, variant=None)
+    if specification.variant and specification.variant.kind == kind:
+        return specification
+    variant = variant_of(specification.network, kind)
+    return replace(specification, logic=variant.lowered, exdc=specification.dont_cares, variant=variant)

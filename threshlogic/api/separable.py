@@ -6,10 +6,11 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from numpy.typing import ArrayLike
 
+from threshlogic.api.variants import VariantAnswer, VariantSeparability, check_kind, settling, sigma_pi
 from threshlogic.budget import Deadline, Progress, silent
 from threshlogic.errors import InputError, ProofError
 from threshlogic.evidence import separability
@@ -25,6 +26,7 @@ from threshlogic.network.limits import Limits
 from threshlogic.network.network import Network
 from threshlogic.network.neuron import FIRST_INPUT, Neuron
 from threshlogic.network.specification import Specification
+from threshlogic.network.variants import Kind, Radial
 from threshlogic.threshold.batch import Separations, separate_tables
 from threshlogic.threshold.by_sat import refute, solve_by_sat
 from threshlogic.threshold.effort import UNITS_PER_SECOND, Effort, Spent
@@ -92,6 +94,14 @@ class Separability(OutputSeparability):
         return _network(self.inputs, self.outputs)
 
 
+@overload
+def separable(
+    source: Source, *, neuron: Literal["threshold"] = "threshold", **options: Any
+) -> Separability: ...
+@overload
+def separable(
+    source: Source, *, neuron: Literal["sigma-pi", "radial"], **options: Any
+) -> VariantSeparability: ...
 def separable(
     source: Source,
     *,
@@ -99,18 +109,23 @@ def separable(
     max_fanin: int | None = None,
     objective: Literal["weight-sum", "max-weight"] = "weight-sum",
     method: Literal["lp", "sat"] = "lp",
+    neuron: Kind = "threshold",
+    max_order: int | None = None,
     time_limit: float | None = None,
     proof: str | os.PathLike[str] | None = None,
     progress: Progress = silent,
     **options: Unpack[ReadOptions],
-) -> Separability:
+) -> Separability | VariantSeparability:
     """Find the smallest weights with which one neuron computes each output, or prove that none do.
 
-    `proof` names a folder in which to save the evidence for `check`.
+    `proof` names a folder in which to save the evidence for `check`. A radial `neuron` exists just
+    when a threshold one does. A sigma-pi one always does, unless `max_order` limits its products.
     """
     for name, value, choices in (("objective", objective, _OBJECTIVES), ("method", method, tuple(_SOLVERS))):
         if value not in choices:
             raise InputError(f"{name} must be {' or '.join(choices)}, got {value!r}")
+    unusual = {"objective": objective != "weight-sum", "method": method != "lp"}
+    check_kind(neuron, max_order, max_weight=max_weight, max_fanin=max_fanin, **unusual)
     job = _Job(Limits(max_fanin, max_weight), objective, method, Deadline(time_limit), proof is not None)
     if proof is not None:
         check_destination(proof)
@@ -119,6 +134,8 @@ def separable(
         raise InputError("a neuron has no memory, and this source has delays; --cut-latches makes them ports")
     if not specification.outputs:
         raise InputError("the source has no outputs")
+    if neuron == "sigma-pi":
+        return sigma_pi(specification, max_order, job.deadline, "normal", proof, progress)
     answers, proofs = {}, []
     for output, name in enumerate(specification.outputs):
         progress(f"separating {name}", output / len(specification.outputs))
@@ -131,8 +148,11 @@ def separable(
         _save(proof, specification, proofs, equivalence)
     elif proof is not None:
         notes += ("no proof was saved, since none was found",)
-    rank = [Separable.NO, Separable.UNKNOWN, Separable.YES].index
-    first = min(answers, key=lambda name: rank(answers[name].verdict))
+    if neuron == "radial":
+        return VariantSeparability.of(
+            specification.inputs, {k: _radial(v) for k, v in answers.items()}, notes
+        )
+    first = settling({name: answer.verdict for name, answer in answers.items()})
     return Separability(
         **vars(answers[first]), output=first, inputs=specification.inputs, outputs=answers, notes=notes
     )
@@ -227,6 +247,21 @@ def _recheck(
         verdict = Separable.NO if proved else Separable.UNKNOWN
         answer = OutputSeparability(verdict, None, None, False, found.witness, tuple(proved))
     return answer, proofs[: len(proved)]
+
+
+def _radial(answer: OutputSeparability) -> VariantAnswer:
+    """On 0 and 1, a squared distance is a weighted sum, so the same rows rule out a radial neuron."""
+    if neuron := answer.neuron:
+        twin = Radial.of(neuron)
+        if twin.twin() != neuron:
+            raise ProofError("a radial neuron differs from its twin; please report this bug")
+        return VariantAnswer(answer.verdict, twin, None, 0, False, (), None)
+    reason = "neither weights nor a proof were found"
+    if answer.proved:
+        reason = f"a radial neuron has a threshold twin, and {answer.proved[0]}"
+    return VariantAnswer(
+        answer.verdict, None, answer.witness, int(bool(answer.witness)), False, answer.proved, reason
+    )
 
 
 def _lacking_drat(answers: Mapping[str, OutputSeparability], proofs: list[tuple[int, Proof]]) -> list[str]:

@@ -20,11 +20,12 @@ from threshlogic.cli.building import (
 from threshlogic.cli.output import json_option, print_json, print_notes, progress_bar
 from threshlogic.cli.sources import read_options, read_source, source_argument
 from threshlogic.cli.status import Status
+from threshlogic.cli.variants import compile_fields, max_order_option, neuron_option, print_sigma_pi
 
 if TYPE_CHECKING:
     from threshlogic.api.compile import CompileResult
 
-_SETTINGS = (*LIMITS, "objective", "effort", "seed", "jobs", "proof")
+_SETTINGS = (*LIMITS, "objective", "effort", "seed", "jobs", "proof", "neuron", "max_order")
 _PROOFS = {
     "whole": "proof: whole (the network was checked against the source)",
     "stepwise": "proof: stepwise (each step was rechecked, and simulation of the whole agreed)",
@@ -36,6 +37,8 @@ _PROOFS = {
 @output_option
 @goal_options
 @hardware_options
+@neuron_option
+@max_order_option
 @effort_option
 @jobs_option
 @proof_option
@@ -83,9 +86,10 @@ def report(
 
     if not result:
         if as_json:
-            print_json({"outcome": result.outcome, "reason": result.reason})
+            print_json({"outcome": result.outcome, "reason": result.reason, **compile_fields(result)})
         else:
             click.echo(result.message)
+            print_sigma_pi(result)
         context.exit(Status.NO if result.outcome is Outcome.IMPOSSIBLE else Status.UNKNOWN)
     if result.timed_out:
         print_notes(["the time limit was reached; this is the best network found by then"])
@@ -93,13 +97,16 @@ def report(
         save(result.network, output)
     if as_json:
         facts = {"optimal": result.optimal, "proof": result.proof, "timed_out": result.timed_out}
-        print_json({"outcome": result.outcome, **result.network.metrics._asdict(), **facts})
+        print_json(
+            {"outcome": result.outcome, **result.network.metrics._asdict(), **facts, **compile_fields(result)}
+        )
     else:
         _print_result(result, objective, saved=output is not None)
 
 
 def _print_result(result: CompileResult, objective: str, saved: bool) -> None:
     print_network(result.network, saved)
+    print_sigma_pi(result)
     if result.optimal:
         click.echo(f"optimal: no network has {LESS[objective]}")
     click.echo(_PROOFS[str(result.proof)])

@@ -31,6 +31,7 @@ VERSION = 1
 CHECKERS = {
     "equivalence": "threshlogic.evidence.equivalence",
     "minimality": "threshlogic.evidence.minimality",
+    "products": "threshlogic.evidence.products",
     "separability": "threshlogic.evidence.separability",
     "stepwise": "threshlogic.evidence.steps.stored",
 }

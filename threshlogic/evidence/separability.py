@@ -135,7 +135,7 @@ def _check_rows(specification: Specification, output: int, true: Iterable[str], 
             raise ProofError(f"{specification.outputs[output]} is not {value} on the row {row}")
 
 
-def _check_sums(specification: Specification, output: int, sums: Sequence[RowSum]) -> None:
+def check_sums(specification: Specification, output: int, sums: Sequence[RowSum]) -> None:
     for counts in (side for each in sums for side in (each.true_counts, each.false_counts)):
         if not all(type(times) is int and times > 0 for times in counts.values()):
             raise ProofError("each row must count a positive whole number of times")
@@ -144,7 +144,7 @@ def _check_sums(specification: Specification, output: int, sums: Sequence[RowSum
 
 
 def check_witness(specification: Specification, output: int, witness: Witness) -> None:
-    _check_sums(specification, output, [witness])
+    check_sums(specification, output, [witness])
     coefficients, least = witness.inequality(len(specification.inputs))
     if any(coefficients) or not least:
         raise ProofError("a witness needs as many true rows as false rows, with equal column sums")
@@ -154,7 +154,7 @@ def check_exclusion(specification: Specification, output: int, exclusion: Exclus
     claim, pairs, steps = exclusion
     width = len(specification.inputs)
     _check_rows(specification, output, [p.true_row for p in pairs], [p.false_row for p in pairs])
-    _check_sums(specification, output, [step for step in steps if isinstance(step, RowSum)])
+    check_sums(specification, output, [step for step in steps if isinstance(step, RowSum)])
     pending, visited = [(0, _first_ranges(claim, pairs, width))], set()
     while pending:
         number, ranges = pending.pop()

@@ -5,10 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
+from collections.abc import Callable, Sequence
+from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from threshlogic.errors import InputError
 from threshlogic.formats.bounds import MAX_DIGITS
+from threshlogic.formats.native_radial import ratio, ratio_text, squared_radius
 from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.text import decode, excerpt
 from threshlogic.logic.names import check_names
@@ -16,6 +19,7 @@ from threshlogic.logic.table import TruthTable
 from threshlogic.network.network import Network
 from threshlogic.network.neuron import FIRST_INPUT, Delay, Neuron
 from threshlogic.network.specification import Specification
+from threshlogic.network.variants import Radial, SigmaPi, Variant, VariantNetwork
 
 FORMAT, VERSION = "threshlogic-network", 1
 _EXACT = 1 << 53  # many JSON parsers round numbers from here on, so those are written as hexadecimal text
@@ -23,7 +27,8 @@ _KINDS = {list: "a list", dict: "an object", str: "text", int: "a whole number",
 
 
 def write(specification: Specification) -> bytes:
-    members = [f'"format": "{FORMAT}"', f'"version": {VERSION}', *_members(specification.network)]
+    network = specification.variant or specification.network
+    members = [f'"format": "{FORMAT}"', f'"version": {VERSION}', *_members(network)]
     if not specification.named:
         members.append('"named": false')
     if specification.dont_cares:
@@ -31,16 +36,15 @@ def write(specification: Specification) -> bytes:
     return (_block("{}", members) + "\n").encode()
 
 
-def _members(network: Network) -> list[str]:
+def _members(network: Network | VariantNetwork) -> list[str]:
     names = ["false", "true", *map(json.dumps, network.names[FIRST_INPUT:])]
     delays = [
         f'{{"name": {json.dumps(name)}, "source": {names[source]}, "initial": {int(initial)}}}'
         for name, source, initial in network.delays
     ]
-    neurons = []
-    for name, (fanins, weights, threshold) in zip(names[network.first_neuron :], network.neurons):
-        terms = ", ".join([f"{names[fanin]}: {_number(weight)}" for fanin, weight in zip(fanins, weights)])
-        neurons.append(f'{{"name": {name}, "weights": {{{terms}}}, "threshold": {_number(threshold)}}}')
+    made: Sequence[Neuron | Variant] = network.neurons
+    labels = names[len(names) - len(made) :]
+    neurons = [f'{{"name": {name}, {_neuron_members(n, names)}}}' for name, n in zip(labels, made)]
     outputs = [f'{{"name": {json.dumps(name)}, "source": {names[s]}}}' for name, s in network.outputs.items()]
     return [
         f'"inputs": {json.dumps(network.inputs)}',
@@ -48,6 +52,20 @@ def _members(network: Network) -> list[str]:
         f'"neurons": {_block("[]", neurons)}',
         f'"outputs": {_block("[]", outputs)}',
     ]
+
+
+def _neuron_members(neuron: Neuron | Variant, names: list[str]) -> str:
+    if isinstance(neuron, Neuron):
+        terms = ", ".join([f"{names[f]}: {_number(w)}" for f, w in zip(neuron.fanins, neuron.weights)])
+        return f'"weights": {{{terms}}}, "threshold": {_number(neuron.threshold)}'
+    if isinstance(neuron, Radial):
+        centre = ", ".join([f"{names[f]}: {ratio_text(c)}" for f, c in zip(neuron.fanins, neuron.centre)])
+        return f'"centre": {{{centre}}}, "squared_radius": {ratio_text(neuron.squared_radius)}'
+    products = [
+        f'{{"of": [{", ".join([names[signal] for signal in term])}], "weight": {_number(weight)}}}'
+        for term, weight in zip(neuron.terms, neuron.weights)
+    ]
+    return f'"products": {_block("[]", products)}, "threshold": {_number(neuron.threshold)}'
 
 
 def _block(brackets: str, items: list[str]) -> str:
@@ -62,9 +80,12 @@ def _number(value: int) -> str:
 
 def read(data: bytes, origin: str, options: ReadOptions) -> Specification:
     try:
-        document = json.loads(decode(data, origin), object_pairs_hook=_object, parse_int=_decimal)
+        text = decode(data, origin)
+        document = json.loads(text, object_pairs_hook=_object, parse_int=_decimal, parse_float=Decimal)
     except json.JSONDecodeError as error:
         raise InputError(f"{origin}:{error.lineno}: this is not valid JSON: {error.msg}") from None
+    except InvalidOperation:
+        raise InputError(f"{origin}: a number's exponent is out of range") from None
     except RecursionError:
         raise InputError(f"{origin}: this JSON is nested too deeply to be a network") from None
     if isinstance(document, dict) and document.keys() == {"inputs", "outputs"}:
@@ -74,7 +95,11 @@ def read(data: bytes, origin: str, options: ReadOptions) -> Specification:
     if (version := _member(document, "version", int, "the file")) != VERSION:
         raise InputError(f"{origin}: this file has version {version}, but this release reads only {VERSION}")
     exdc = _network(document["dont_cares"]) if "dont_cares" in document else None
-    return Specification(_network(document), exdc, _member(document, "named", bool, "the file", True))
+    exdc = exdc.lowered if isinstance(exdc, VariantNetwork) else exdc
+    network, named = _network(document), _member(document, "named", bool, "the file", True)
+    if isinstance(network, VariantNetwork):
+        return Specification(network.lowered, exdc, named, variant=network)
+    return Specification(network, exdc, named)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -112,7 +137,7 @@ def _table(document: dict[str, Any]) -> TruthTable:
     return TruthTable.from_strings(_names(document), columns)
 
 
-def _network(document: Any) -> Network:
+def _network(document: Any) -> Network | VariantNetwork:
     inputs = _names(document)
     delays = _member(document, "delays", list, "the network", [])
     entries = _member(document, "neurons", list, "the network")
@@ -127,8 +152,11 @@ def _network(document: Any) -> Network:
             raise InputError(f"{reader} reads {excerpt(str(source))}, which is no input, delay or neuron")
         return signals[source]
 
-    neurons = []
+    neurons: list[Any] = []
     for name, entry in zip(labels, entries):
+        if "products" in entry or "centre" in entry:
+            neurons.append(_variant(entry, name, signal_of))
+            continue
         terms = _member(entry, "weights", dict, f"neuron {name}")
         fanins = tuple([signals.get(source) or signal_of(source, name) for source in terms])
         weights = tuple([w if type(w) is int else _whole(w, f"a weight of {name}") for w in terms.values()])
@@ -142,7 +170,26 @@ def _network(document: Any) -> Network:
     sinks = {
         output["name"]: signal_of(output.get("source"), f"output {output['name']}") for output in outputs
     }
-    return Network(inputs, neurons, sinks, closed, labels)
+    if all(type(neuron) is Neuron for neuron in neurons):
+        return Network(inputs, neurons, sinks, closed, labels)
+    variants = [SigmaPi.of(neuron) if isinstance(neuron, Neuron) else neuron for neuron in neurons]
+    return VariantNetwork(inputs, variants, sinks, closed, labels)
+
+
+def _variant(entry: dict[str, Any], name: str, signal_of: Callable[[Any, str], int]) -> Variant:
+    if len(entry.keys() & {"weights", "products", "centre"}) > 1:
+        raise InputError(f'neuron {name} may have only one of "weights", "products" and "centre"')
+    if "centre" in entry:
+        given = _member(entry, "centre", dict, f"neuron {name}")
+        centre = tuple([ratio(c, f"a coordinate of {name}") for c in given.values()])
+        return Radial(tuple([signal_of(s, name) for s in given]), centre, squared_radius(entry, centre, name))
+    products = _member(entry, "products", list, f"neuron {name}")
+    factors = [_member(product, "of", list, f"every product of {name}") for product in products]
+    return SigmaPi(
+        tuple([tuple([signal_of(source, name) for source in term]) for term in factors]),
+        tuple([_whole(product.get("weight"), f"a weight of {name}") for product in products]),
+        _whole(entry.get("threshold"), f"the threshold of {name}"),
+    )
 
 
 def _whole(value: Any, what: str) -> int:

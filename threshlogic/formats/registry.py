@@ -36,6 +36,7 @@ class Format(NamedTuple):
     netlist: bool = True  # it holds gates, so `load` applies the options that choose its ports
     dont_cares: bool = False  # its writer keeps them
     names: bool = True  # it holds the names of ports
+    variants: bool = False  # it holds sigma-pi and radial neurons; the others get them lowered
 
     def read(self, data: bytes, origin: str, options: ReadOptions) -> Specification:
         if self.reader is None:
@@ -53,7 +54,7 @@ class Format(NamedTuple):
 
 
 FORMATS = (
-    Format("json", (".json",), "native", header=rb'\s*\{\s*"\w+"\s*:', dont_cares=True),
+    Format("json", (".json",), "native", header=rb'\s*\{\s*"\w+"\s*:', dont_cares=True, variants=True),
     Format("aig", (".aig",), "aiger", header=rb"aig \d+ \d+ \d"),
     Format("aag", (".aag",), "aiger", writer="write_ascii", header=rb"aag \d+ \d+ \d"),
     Format("npz", (".npz",), "npz", header=rb"PK\x03\x04(?s:.{26})[^\0]{1,200}\.npy"),

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, Unpack
 
@@ -18,6 +19,7 @@ from threshlogic.formats.ports import choose_ports
 from threshlogic.logic.table import CubeTable, TruthTable
 from threshlogic.network.network import Network
 from threshlogic.network.specification import Specification
+from threshlogic.network.variants import VariantNetwork
 
 
 class Symbolic(Protocol):
@@ -27,7 +29,7 @@ class Symbolic(Protocol):
     def free_symbols(self) -> Any: ...
 
 
-Logic: TypeAlias = Specification | Network | TruthTable | CubeTable
+Logic: TypeAlias = Specification | Network | VariantNetwork | TruthTable | CubeTable
 Source: TypeAlias = str | os.PathLike[str] | Logic | Callable[..., Any] | NDArray[Any] | Symbolic
 
 _OPERATORS = re.compile(r"[=&|^!*<>;\n]|/\\|\\/")
@@ -41,6 +43,8 @@ def load(source: Source, **options: Unpack[ReadOptions]) -> Specification:
     it is an expression in any case.
     """
     _check(options)
+    if isinstance(source, VariantNetwork):
+        source = Specification(source.lowered, variant=source)
     if isinstance(source, Logic):
         return _with_ports(source if isinstance(source, Specification) else Specification(source), options)
     if not isinstance(source, str | os.PathLike):
@@ -55,9 +59,14 @@ def load(source: Source, **options: Unpack[ReadOptions]) -> Specification:
 
 
 def _with_ports(specification: Specification, options: ReadOptions) -> Specification:
+    variant = specification.variant
     if options.get("cut_latches"):
         specification = specification.without_delays()
-    return choose_ports(specification, options)
+    specification = choose_ports(specification, options)
+    if variant and not specification.variant:
+        note = f"to change its ports, the {variant.kind} network was lowered to threshold neurons"
+        return replace(specification, notes=(*specification.notes, note))
+    return specification
 
 
 def _check(options: ReadOptions) -> None:

@@ -143,11 +143,12 @@ class Network(Parts):
 
     def __str__(self) -> str:
         """A line for each neuron, such as `f = [a + b - 2*n1 >= 1]`."""
+        return self.listing([neuron.inequality(self.names) for neuron in self.neurons])
+
+    def listing(self, conditions: Iterable[str]) -> str:
+        """The network as text, given the condition on which each neuron fires."""
         names = self.names
-        lines = [
-            f"{name} = [{neuron.inequality(names)}]"
-            for name, neuron in zip(names[self.first_neuron :], self.neurons)
-        ]
+        lines = [f"{name} = [{text}]" for name, text in zip(names[self.first_neuron :], conditions)]
         lines += [f"next({d.name}) = {names[d.source]}  (starts at {d.initial})" for d in self.delays]
         lines += [
             f"{name} = {names[signal]}"

@@ -14,6 +14,7 @@ from threshlogic.network.composition import cut_delays
 from threshlogic.network.lowering import where_equal
 from threshlogic.network.network import Network
 from threshlogic.network.simulation import truth_table
+from threshlogic.network.variants import VariantNetwork
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +27,11 @@ class Specification:
     exdc: Network | None = None  # for a network: one with the same ports that fires on its don't-cares
     named: bool = True  # False where the format has no port names, so that ours are made up
     notes: tuple[str, ...] = ()  # what the user should know about how the source was read
+    variant: VariantNetwork | None = None  # the sigma-pi or radial neurons that `logic` was lowered from
 
     def __post_init__(self) -> None:
+        if self.variant and self.variant.lowered is not self.logic:  # `replace` has changed the logic
+            object.__setattr__(self, "variant", None)
         if self.exdc and (self.exdc.inputs, tuple(self.exdc.outputs)) != (self.inputs, self.outputs):
             raise InputError("the network of don't-cares must have the same inputs and outputs")
         if self.exdc and [d.name for d in self.exdc.delays] != [d.name for d in self.network.delays]:
