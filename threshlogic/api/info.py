@@ -23,6 +23,9 @@ class Info:
     metrics: Metrics | None = None  # of a network
     rows: int | None = None  # those that a table lists
     ones: tuple[int, ...] | None = None  # for each output of a full table, its true rows
+    neuron: str | None = None  # the kind, where they are not threshold neurons
+    order: int | None = None  # of sigma-pi neurons
+    terms: int | None = None
 
 
 def info(source: Source, **options: Unpack[ReadOptions]) -> Info:
@@ -36,4 +39,5 @@ def info(source: Source, **options: Unpack[ReadOptions]) -> Info:
         dont_cares = logic.default == DONT_CARE or DONT_CARE in logic.values
         return Info("cubes", *ports, dont_cares, rows=len(logic.cubes))
     delays = tuple(delay.name for delay in logic.delays)
-    return Info("network", *ports, specification.exdc is not None, delays, logic.metrics)
+    metrics, facts = (specification.variant or logic).metrics, getattr(specification.variant, "facts", {})
+    return Info("network", *ports, specification.exdc is not None, delays, metrics, **facts)

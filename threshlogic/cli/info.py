@@ -36,6 +36,9 @@ def command(source: tuple[str, ...], as_json: bool, **options: Any) -> None:
             click.echo(f"{counted(len(names), noun)}: {listing(names, _MOST_NAMES)}")
     size = figures(result.metrics) if result.metrics else f"a table of {counted(result.rows or 0, 'row')}"
     click.echo(size + (", with don't-cares" if result.dont_cares else ""))
+    if result.neuron:
+        products = f", of order up to {result.order} with {result.terms} terms in all" if result.terms else ""
+        click.echo(f"the neurons are {result.neuron}{products}")
     if result.ones:
         counts = (f"{name} {ones:,}" for name, ones in zip(result.outputs, result.ones))
         click.echo(f"true rows: {listing(counts, _MOST_NAMES)}")
