@@ -18,7 +18,7 @@ from threshlogic.evidence.induction import CONSTANT, Induction
 from threshlogic.evidence.question import Question
 from threshlogic.evidence.stages import Exhaustive
 
-SEARCHES = ("bounded_search", "induction_step", "learn_invariant")
+SEARCHES = ("bounded_search", "induction_step", "list_states", "learn_invariant")
 
 
 @pytest.fixture
@@ -38,7 +38,9 @@ def only(monkeypatch):
     return keep
 
 
-@pytest.mark.parametrize("searches", [None, ["learn_invariant"], ["bounded_search", "induction_step"]])
+@pytest.mark.parametrize(
+    "searches", [None, ["learn_invariant"], ["list_states"], ["bounded_search", "induction_step"]]
+)
 def test_verdicts_and_lengths_are_those_of_a_plain_search(searches, only):
     if searches:
         only(*searches)
@@ -48,7 +50,7 @@ def test_verdicts_and_lengths_are_those_of_a_plain_search(searches, only):
         b = mutated(a, rng)
         result, length = tl.verify(a, b, rounds=2), shortest_difference(a, b)
         if result.verdict == "unknown":
-            assert length is None and "learn_invariant" not in searches
+            assert length is None and "induction_step" in searches
         else:
             assert (bool(result), len(result.trace)) == (length is None, length or 0)
             result.evidence.check()
@@ -140,6 +142,8 @@ def test_the_checker_rejects_a_wrong_induction():
         (Induction([0, 1, 0, 1], [[1, 2]]), ["delay 2", "delay 3", "cubes"], "fails on a row"),
         (Induction([0, 1, 0, 1], [[1, 2]]), ["delay 2", "delay 3"], "nothing proves"),
         (Induction([0, 1, 0, 1], [[1], [-1]]), [], "initial state"),
+        (Induction([0, 1, 0, 1], within=[[-2]]), ["delay 2", "delay 3", "cubes"], "fails on a row"),
+        (Induction([0, 1, 0, 1], within=[[2]]), [], "initial state"),
         (Induction([0, 0, 1, 1]), [], "matches itself"),
         (None, [], "no induction"),
     ]:

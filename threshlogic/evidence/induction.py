@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from threshlogic.errors import ProofError
@@ -30,12 +31,14 @@ class Induction:
 
     Delay d is away from its initial value exactly when delay `matches[d]` is. That is d itself, an
     earlier one that matches itself, or CONSTANT for never. No state is in one of the `cubes`, in
-    which the number d + 1 says that delay d is 1, and its negative that it is 0.
+    which the number d + 1 says that delay d is 1, and its negative that it is 0. If there are cubes
+    `within`, every state is in one of those.
     """
 
     matches: Sequence[int]
     cubes: Sequence[Sequence[int]] = ()
     depth: int = 0
+    within: Sequence[Sequence[int]] = ()
 
 
 class Step(NamedTuple):
@@ -55,7 +58,7 @@ def induction_miter(question: Question, induction: Induction) -> Miter:
         faults, state, last = _step(joiner, question, induction, row, state, over)
         goals[f"tick {tick}"], over = joiner.any(faults.values()), joiner.any([over, last])
     state = joiner.inputs[:delays]
-    over = _in_cubes(joiner, induction, _matched(joiner, question, induction, state))
+    over = _outside(joiner, induction, _matched(joiner, question, induction, state))
     for row in rows[:depth]:
         faults, state, last = _step(joiner, question, induction, row, state, over)
         over = joiner.any([over, last, *faults.values()])
@@ -106,11 +109,11 @@ def _check_start(question: Question, induction: Induction) -> None:
     for number, match in enumerate(matches):
         if match != CONSTANT and not (0 <= match <= number and matches[match] == match):
             raise ProofError(f"delay {number} does not match an earlier one that matches itself")
-    for cube in induction.cubes:
-        if not all(0 < abs(literal) <= len(start) for literal in cube):
-            raise ProofError("a cube names a delay that does not exist")
-        if all(start[abs(literal) - 1] == (literal > 0) for literal in cube):
-            raise ProofError("the initial state breaks the invariant")
+    if not all(0 < abs(literal) <= len(start) for literal in chain(*induction.cubes, *induction.within)):
+        raise ProofError("a cube names a delay that does not exist")
+    true = {number if value else -number for number, value in enumerate(start, 1)}
+    if any(map(true.issuperset, induction.cubes)) or not any(map(true.issuperset, induction.within or [()])):
+        raise ProofError("the initial state breaks the invariant")
     if not 0 <= induction.depth * unrolled_size(question) <= MAX_UNROLLED_NEURONS:
         raise ProofError(f"an induction cannot have the depth {induction.depth}")
 
@@ -133,8 +136,8 @@ def _step(
     for number, match in enumerate(induction.matches):
         if match != number:
             faults[f"delay {number}"] = joiner.goal(Pair(tick.state[number], expected[number], excuses))
-    if induction.cubes:
-        faults["cubes"] = joiner.goal(Pair(_in_cubes(joiner, induction, expected), FALSE, excuses))
+    if induction.cubes or induction.within:
+        faults["cubes"] = joiner.goal(Pair(_outside(joiner, induction, expected), FALSE, excuses))
     return Step(faults, tick.state, tick.last)
 
 
@@ -151,12 +154,20 @@ def _matched(joiner: Joiner, question: Question, induction: Induction, state: li
     return signals
 
 
-def _in_cubes(joiner: Joiner, induction: Induction, state: list[int]) -> int:
+def _outside(joiner: Joiner, induction: Induction, state: list[int]) -> int:
+    """A signal that fires where a state breaks what the cubes claim."""
+    if not (induction.cubes or induction.within):
+        return FALSE
+    allowed = _in_cubes(joiner, induction.within, state) if induction.within else TRUE
+    return joiner.add([_in_cubes(joiner, induction.cubes, state), allowed], [1, -1], 0)
+
+
+def _in_cubes(joiner: Joiner, cubes: Sequence[Sequence[int]], state: list[int]) -> int:
     return joiner.any(
         joiner.add(
             [state[abs(literal) - 1] for literal in cube],
             [1 if literal > 0 else -1 for literal in cube],
             sum(literal > 0 for literal in cube),
         )
-        for cube in induction.cubes
+        for cube in cubes
     )

@@ -28,6 +28,7 @@ class Safe(NamedTuple):
 
     cubes: Sequence[Sequence[int]] = ()
     depth: int = 0
+    within: Sequence[Sequence[int]] = ()
 
 
 Engine = Generator[Report, None, Run | Safe | None]

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from threshlogic.equivalence.prover import decide
 from threshlogic.equivalence.sequential.engine import Engine, Report, Safe
 from threshlogic.equivalence.sequential.learning import learn_invariant
+from threshlogic.equivalence.sequential.listing import list_states
 from threshlogic.equivalence.sequential.matching import Matcher, Matches, twins
 from threshlogic.equivalence.sequential.unrolled import bounded_search, induction_step
 from threshlogic.errors import ProofError
@@ -87,7 +88,12 @@ class _Portfolio:
             return
         machine = matcher.machine(matches)
         tasks = {states: 1.0, self._speculating(matcher, matcher.guessed(simulated, matches), matches): 2.0}
-        for search, share in ((bounded_search, 1), (induction_step, 0.5), (learn_invariant, 2)):
+        for search, share in {
+            bounded_search: 1,
+            induction_step: 0.5,
+            list_states: 1,
+            learn_invariant: 2,
+        }.items():
             tasks[self._searching(search(machine, pace), machine, matches)] = share
         self._take_turns(tasks, self._budget)
 
@@ -194,7 +200,7 @@ class _Portfolio:
             return False
         used = {
             "matching": [*induction.matches] != [*range(len(induction.matches))],
-            "invariant": bool(induction.cubes),
+            "invariant": bool(induction.cubes or induction.within),
             "induction": True,
         }
         self.found.methods = tuple(name for name, is_used in used.items() if is_used)
