@@ -1,5 +1,6 @@
 """The public names of the library."""
 
+from threshlogic.api.analog import AnalogResult, analog
 from threshlogic.api.batch import BatchItem, batch
 from threshlogic.api.catalogue import Catalogue, catalogue
 from threshlogic.api.census import Census, census
@@ -12,8 +13,12 @@ from threshlogic.api.search import ParetoResult, SearchResult, fit_weights, pare
 from threshlogic.api.separable import OutputSeparability, Separability, separable, separable_batch
 from threshlogic.api.simulate import Simulation, simulate
 from threshlogic.api.table import table
+from threshlogic.api.train import ResponseResult, TrainResult, train, train_response
 from threshlogic.api.variants import VariantAnswer, VariantSeparability
 from threshlogic.api.verify import Difference, Verdict, VerifyResult, verify
+from threshlogic.continuous.files import load_waveforms
+from threshlogic.continuous.timed import TimedCell, TimedNetwork
+from threshlogic.continuous.waveforms import Waveforms
 from threshlogic.errors import InputError, ProofError, ThreshlogicError
 from threshlogic.evidence.separability import Witness
 from threshlogic.formats.options import ReadOptions
@@ -34,6 +39,7 @@ from threshlogic.threshold.single import Separable
 
 __all__ = [
     "DONT_CARE",
+    "AnalogResult",
     "BatchItem",
     "Builder",
     "Catalogue",
@@ -58,6 +64,7 @@ __all__ = [
     "ProofError",
     "Radial",
     "ReadOptions",
+    "ResponseResult",
     "SearchResult",
     "Separability",
     "Separable",
@@ -67,13 +74,18 @@ __all__ = [
     "Source",
     "Specification",
     "ThreshlogicError",
+    "TimedCell",
+    "TimedNetwork",
+    "TrainResult",
     "TruthTable",
     "VariantAnswer",
     "VariantNetwork",
     "VariantSeparability",
     "Verdict",
     "VerifyResult",
+    "Waveforms",
     "Witness",
+    "analog",
     "batch",
     "catalogue",
     "census",
@@ -88,6 +100,7 @@ __all__ = [
     "generate",
     "info",
     "load",
+    "load_waveforms",
     "pareto",
     "rename",
     "save",
@@ -98,5 +111,7 @@ __all__ = [
     "single_rail",
     "smallest_networks",
     "table",
+    "train",
+    "train_response",
     "verify",
 ]

@@ -23,6 +23,8 @@ COMMANDS = (
     "info",
     "simulate",
     "convert",
+    "analog",
+    "train",
     "census",
     "catalogue",
     "batch",

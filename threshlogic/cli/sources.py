@@ -66,14 +66,18 @@ def split_sources(words: Sequence[str], count: int) -> list[tuple[str, ...]]:
     return sources
 
 
-def read_source(words: Sequence[str], options: Mapping[str, Any]) -> Specification:
-    """Load one source and print its notes. Keys of `options` that are not for reading are ignored."""
-    from threshlogic.formats.sources import load
-
+def source_and_options(words: Sequence[str], options: Mapping[str, Any]) -> tuple[str, ReadOptions]:
+    """One source, and how to read it. Keys of `options` that are not for reading are ignored."""
     [(*marker, source)] = split_sources(words, 1)
     given = {key: options[key] for key in ReadOptions.__annotations__ if options.get(key) is not None}
-    if marker:
-        given["format"] = "expr"
-    specification = load(source, **cast(ReadOptions, given))
+    return source, cast(ReadOptions, given | ({"format": "expr"} if marker else {}))
+
+
+def read_source(words: Sequence[str], options: Mapping[str, Any]) -> Specification:
+    """Load one source and print its notes."""
+    from threshlogic.formats.sources import load
+
+    source, given = source_and_options(words, options)
+    specification = load(source, **given)
     print_notes(specification.notes)
     return specification

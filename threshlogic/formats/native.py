@@ -32,8 +32,8 @@ def write(specification: Specification) -> bytes:
     if not specification.named:
         members.append('"named": false')
     if specification.dont_cares:
-        members.append(f'"dont_cares": {_block("{}", _members(specification.dont_cares))}')
-    return (_block("{}", members) + "\n").encode()
+        members.append(f'"dont_cares": {json_block("{}", _members(specification.dont_cares))}')
+    return (json_block("{}", members) + "\n").encode()
 
 
 def _members(network: Network | VariantNetwork) -> list[str]:
@@ -48,9 +48,9 @@ def _members(network: Network | VariantNetwork) -> list[str]:
     outputs = [f'{{"name": {json.dumps(name)}, "source": {names[s]}}}' for name, s in network.outputs.items()]
     return [
         f'"inputs": {json.dumps(network.inputs)}',
-        f'"delays": {_block("[]", delays)}',
-        f'"neurons": {_block("[]", neurons)}',
-        f'"outputs": {_block("[]", outputs)}',
+        f'"delays": {json_block("[]", delays)}',
+        f'"neurons": {json_block("[]", neurons)}',
+        f'"outputs": {json_block("[]", outputs)}',
     ]
 
 
@@ -65,10 +65,10 @@ def _neuron_members(neuron: Neuron | Variant, names: list[str]) -> str:
         f'{{"of": [{", ".join([names[signal] for signal in term])}], "weight": {_number(weight)}}}'
         for term, weight in zip(neuron.terms, neuron.weights)
     ]
-    return f'"products": {_block("[]", products)}, "threshold": {_number(neuron.threshold)}'
+    return f'"products": {json_block("[]", products)}, "threshold": {_number(neuron.threshold)}'
 
 
-def _block(brackets: str, items: list[str]) -> str:
+def json_block(brackets: str, items: list[str]) -> str:
     """A list or an object with one item on each line."""
     body = ",\n".join(items).replace("\n", "\n  ")
     return f"{brackets[0]}\n  {body}\n{brackets[1]}" if items else brackets
@@ -78,25 +78,29 @@ def _number(value: int) -> str:
     return str(value) if -_EXACT < value < _EXACT else f'"{value:#x}"'
 
 
-def read(data: bytes, origin: str, options: ReadOptions) -> Specification:
+def json_document(data: bytes, origin: str, parse_float: type = float) -> Any:
     try:
         text = decode(data, origin)
-        document = json.loads(text, object_pairs_hook=_object, parse_int=_decimal, parse_float=Decimal)
+        return json.loads(text, object_pairs_hook=_object, parse_int=_decimal, parse_float=parse_float)
     except json.JSONDecodeError as error:
         raise InputError(f"{origin}:{error.lineno}: this is not valid JSON: {error.msg}") from None
     except InvalidOperation:
         raise InputError(f"{origin}: a number's exponent is out of range") from None
     except RecursionError:
         raise InputError(f"{origin}: this JSON is nested too deeply to be a network") from None
+
+
+def read(data: bytes, origin: str, options: ReadOptions) -> Specification:
+    document = json_document(data, origin, Decimal)
     if isinstance(document, dict) and document.keys() == {"inputs", "outputs"}:
         return Specification(_table(document))
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f'{origin}: expected a JSON object with "format": "{FORMAT}"')
-    if (version := _member(document, "version", int, "the file")) != VERSION:
+    if (version := json_member(document, "version", int, "the file")) != VERSION:
         raise InputError(f"{origin}: this file has version {version}, but this release reads only {VERSION}")
     exdc = _network(document["dont_cares"]) if "dont_cares" in document else None
     exdc = exdc.lowered if isinstance(exdc, VariantNetwork) else exdc
-    network, named = _network(document), _member(document, "named", bool, "the file", True)
+    network, named = _network(document), json_member(document, "named", bool, "the file", True)
     if isinstance(network, VariantNetwork):
         return Specification(network.lowered, exdc, named, variant=network)
     return Specification(network, exdc, named)
@@ -116,7 +120,7 @@ def _decimal(text: str) -> int:
     return int(text)
 
 
-def _member(owner: Any, key: str, kind: type, what: str, default: Any = None) -> Any:
+def json_member(owner: Any, key: str, kind: type, what: str, default: Any = None) -> Any:
     value = owner.get(key, default) if isinstance(owner, dict) else None
     if type(value) is not kind:
         raise InputError(f'{what} needs "{key}", which is {_KINDS[kind]}')
@@ -124,7 +128,7 @@ def _member(owner: Any, key: str, kind: type, what: str, default: Any = None) ->
 
 
 def _names(document: Any) -> list[str]:
-    inputs: list[str] = _member(document, "inputs", list, "the file")
+    inputs: list[str] = json_member(document, "inputs", list, "the file")
     if not all(isinstance(name, str) for name in inputs):
         raise InputError('"inputs" must be a list of names')
     return inputs
@@ -132,17 +136,17 @@ def _names(document: Any) -> list[str]:
 
 def _table(document: dict[str, Any]) -> TruthTable:
     """What `threshlogic table --json` prints."""
-    outputs = _member(document, "outputs", dict, "the file")
-    columns = {name: _member(outputs, name, str, 'a table\'s "outputs"') for name in outputs}
+    outputs = json_member(document, "outputs", dict, "the file")
+    columns = {name: json_member(outputs, name, str, 'a table\'s "outputs"') for name in outputs}
     return TruthTable.from_strings(_names(document), columns)
 
 
 def _network(document: Any) -> Network | VariantNetwork:
     inputs = _names(document)
-    delays = _member(document, "delays", list, "the network", [])
-    entries = _member(document, "neurons", list, "the network")
-    states = [_member(delay, "name", str, "every delay") for delay in delays]
-    labels = [_member(entry, "name", str, "every neuron") for entry in entries]
+    delays = json_member(document, "delays", list, "the network", [])
+    entries = json_member(document, "neurons", list, "the network")
+    states = [json_member(delay, "name", str, "every delay") for delay in delays]
+    labels = [json_member(entry, "name", str, "every neuron") for entry in entries]
     signals = {name: signal for signal, name in enumerate([*inputs, *states, *labels], FIRST_INPUT)}
 
     def signal_of(source: Any, reader: str) -> int:
@@ -157,14 +161,14 @@ def _network(document: Any) -> Network | VariantNetwork:
         if "products" in entry or "centre" in entry:
             neurons.append(_variant(entry, name, signal_of))
             continue
-        terms = _member(entry, "weights", dict, f"neuron {name}")
+        terms = json_member(entry, "weights", dict, f"neuron {name}")
         fanins = tuple([signals.get(source) or signal_of(source, name) for source in terms])
         weights = tuple([w if type(w) is int else _whole(w, f"a weight of {name}") for w in terms.values()])
         neurons.append(Neuron(fanins, weights, _whole(entry.get("threshold"), f"the threshold of {name}")))
-    outputs = _member(document, "outputs", list, "the network")
-    check_names([_member(output, "name", str, "every output") for output in outputs], "output")
+    outputs = json_member(document, "outputs", list, "the network")
+    check_names([json_member(output, "name", str, "every output") for output in outputs], "output")
     closed = [
-        Delay(name, signal_of(delay.get("source"), name), _member(delay, "initial", int, f"delay {name}"))
+        Delay(name, signal_of(delay.get("source"), name), json_member(delay, "initial", int, f"delay {name}"))
         for name, delay in zip(states, delays)
     ]
     sinks = {
@@ -180,11 +184,11 @@ def _variant(entry: dict[str, Any], name: str, signal_of: Callable[[Any, str], i
     if len(entry.keys() & {"weights", "products", "centre"}) > 1:
         raise InputError(f'neuron {name} may have only one of "weights", "products" and "centre"')
     if "centre" in entry:
-        given = _member(entry, "centre", dict, f"neuron {name}")
+        given = json_member(entry, "centre", dict, f"neuron {name}")
         centre = tuple([ratio(c, f"a coordinate of {name}") for c in given.values()])
         return Radial(tuple([signal_of(s, name) for s in given]), centre, squared_radius(entry, centre, name))
-    products = _member(entry, "products", list, f"neuron {name}")
-    factors = [_member(product, "of", list, f"every product of {name}") for product in products]
+    products = json_member(entry, "products", list, f"neuron {name}")
+    factors = [json_member(product, "of", list, f"every product of {name}") for product in products]
     return SigmaPi(
         tuple([tuple([signal_of(source, name) for source in term]) for term in factors]),
         tuple([_whole(product.get("weight"), f"a weight of {name}") for product in products]),

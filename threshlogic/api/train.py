@@ -1,0 +1,256 @@
+"""`train`: learn a table by the perceptron rule or by gradient descent, or learn a response in time."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal, NamedTuple, Unpack
+
+import numpy as np
+
+from threshlogic.api.analog import drive_of
+from threshlogic.api.separable import separable
+from threshlogic.api.verify import Verdict, verify
+from threshlogic.budget import Deadline, Progress, silent
+from threshlogic.continuous import stored, waveforms
+from threshlogic.continuous.descent import Descent, descend
+from threshlogic.continuous.files import (
+    Drivers,
+    FileName,
+    Recording,
+    load_waveforms,
+    output_format,
+    timed_network_in,
+)
+from threshlogic.continuous.fitting import STAGES, Fit, Fitter
+from threshlogic.continuous.hardening import harden
+from threshlogic.continuous.perceptron import Perceptron
+from threshlogic.continuous.plot import plot
+from threshlogic.continuous.reals import positive, whole
+from threshlogic.continuous.stimuli import Drive, bit_string
+from threshlogic.continuous.timed import Taus, TimedNetwork
+from threshlogic.continuous.transient import shown_signals, transient
+from threshlogic.continuous.waveforms import Waveforms
+from threshlogic.errors import InputError, ProofError
+from threshlogic.evidence.separability import Witness
+from threshlogic.formats.options import ReadOptions
+from threshlogic.formats.sources import Source, load
+from threshlogic.formats.targets import write_atomically
+from threshlogic.logic.bits import Bits, rows_of
+from threshlogic.logic.names import listing
+from threshlogic.logic.table import DONT_CARE, CubeTable
+from threshlogic.network.network import Network
+from threshlogic.network.neuron import FIRST_INPUT
+from threshlogic.network.specification import Specification
+
+_MOST_INPUTS = 20  # of a source that does not list its rows
+_MOST_WEIGHTS = 1_000_000
+_MOST_VALUES = 1 << 27  # rows times cells
+_EPOCHS_BEFORE_ASKING = 10  # whether the rule can converge at all
+
+
+class Mistake(NamedTuple):
+    row: str  # the inputs' bits
+    outputs: tuple[str, ...]  # those that are wrong
+
+
+@dataclass(frozen=True, eq=False)
+class TrainResult:
+    """The answer to `train`. It is true if `network` is proved to meet the source."""
+
+    network: Network  # of integer threshold neurons: the best that was reached, right or not
+    mistakes: tuple[Mistake, ...]  # every row on which it is wrong
+    rows: int  # how many it was trained on
+    epochs: int  # passes through the rows: the most for any output, or the total of all attempts
+    attempts: int = 1
+    witnesses: Mapping[str, Witness] = field(
+        default_factory=dict
+    )  # for outputs that no single neuron computes
+    smooth: TimedNetwork | None = None  # after gradient descent: the instant cells, before hardening
+    notes: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return not self.mistakes
+
+
+def train(
+    source: Source,
+    *,
+    hidden: int | Sequence[int] | None = None,
+    activation: Literal["logistic", "tanh", "ramp"] = "tanh",
+    rate: float = 0.1,
+    epochs: int = 1000,
+    attempts: int = 5,
+    seed: int = 0,
+    time_limit: float | None = None,
+    progress: Progress = silent,
+    **options: Unpack[ReadOptions],
+) -> TrainResult:
+    """Learn a source's rows, and verify the result against them.
+
+    By default each output is one neuron, trained by the perceptron rule. With `hidden`, the sizes of the
+    hidden layers or 0 for none, it is gradient descent instead: up to `attempts` runs of up to `epochs` each.
+    """
+    deadline, rng = Deadline(time_limit), np.random.default_rng(whole(seed, "the seed", 0))
+    epochs, attempts = whole(epochs, "the number of epochs", 1), whole(attempts, "the number of attempts", 1)
+    specification = load(source, **options)
+    rows, wanted = _examples(specification)
+    inputs, outputs = specification.inputs, specification.outputs
+    witnesses: dict[str, Witness] = {}
+    if hidden is None:
+        neurons, used, tries, smooth = [], 0, 1, None
+        for name, column in zip(outputs, wanted.T):
+            rule = Perceptron(rows[column != DONT_CARE], column[column != DONT_CARE], rng)
+            if witness := _run_rule(rule, load(specification, outputs=[name]), epochs, deadline, progress):
+                witnesses[name] = witness
+            neurons.append(rule.neuron)
+            used = max(used, rule.epochs)
+        network = Network(
+            inputs, neurons, {name: s for s, name in enumerate(outputs, FIRST_INPUT + len(inputs))}
+        )
+    else:
+        sizes, rate = _sizes(specification, hidden, len(rows)), positive(rate, "the learning rate")
+        starts = (Descent(sizes, activation, rate, rng) for _ in range(attempts))
+        best, used, tries = descend(starts, rows, wanted, epochs, deadline, progress)
+        network, smooth = harden(best.layers, rows, wanted, inputs, outputs), best.cells(inputs, outputs)
+    mistakes = _mistakes(specification, network, rows, wanted)
+    notes = specification.notes + ("the time limit cut the training short",) * (
+        deadline.passed and bool(mistakes)
+    )
+    return TrainResult(network, mistakes, len(rows), used, tries, witnesses, smooth, notes)
+
+
+def _examples(specification: Specification) -> tuple[Bits, Bits]:
+    """The rows on which some output matters, and the outputs there."""
+    logic, width = specification.logic, len(specification.inputs)
+    if specification.is_sequential:
+        raise InputError("training needs rows, and this source has delays; --cut-latches makes them ports")
+    if isinstance(logic, CubeTable) and logic.default == DONT_CARE and DONT_CARE not in logic.cubes:
+        rows = np.unique(logic.cubes, axis=0)
+    elif width > _MOST_INPUTS:
+        raise InputError(
+            f"training takes up to {_MOST_INPUTS} inputs, or a list of rows; this source has {width} inputs"
+        )
+    else:
+        rows = rows_of(np.arange(1 << width), width)
+    wanted = specification.evaluate_batch(rows)
+    matters = (wanted != DONT_CARE).any(axis=1)
+    if not matters.any():
+        raise InputError("there is no row to learn: the source has no output, or only don't-cares")
+    return rows[matters], wanted[matters]
+
+
+def _run_rule(
+    rule: Perceptron, output: Specification, epochs: int, deadline: Deadline, progress: Progress
+) -> Witness | None:
+    """The rule never ends on a function that is not separable, so if it is slow, `separable` decides."""
+    while not rule.converged and rule.epochs < epochs and not deadline.passed:
+        rule.epoch()
+        progress(f"training {output.outputs[0]}", rule.epochs / epochs)
+        if not rule.converged and rule.epochs == min(epochs, _EPOCHS_BEFORE_ASKING):
+            answer = separable(
+                output, time_limit=None if deadline.remaining == np.inf else deadline.remaining
+            )
+            if answer.separable is False:
+                return answer.witness
+    return None
+
+
+def _sizes(specification: Specification, hidden: int | Sequence[int], rows: int) -> list[int]:
+    layers = list(hidden) if isinstance(hidden, Sequence) else [hidden]
+    layers = [] if layers == [0] else [whole(size, "the size of a hidden layer", 1) for size in layers]
+    sizes = [len(specification.inputs), *layers, len(specification.outputs)]
+    if sum(a * b for a, b in pairwise(sizes)) > _MOST_WEIGHTS or rows * max(sizes) > _MOST_VALUES:
+        raise InputError(
+            f"a network to train may have {_MOST_WEIGHTS:,} weights, "
+            f"and {_MOST_VALUES:,} rows times cells in a layer"
+        )
+    return sizes
+
+
+def _mistakes(
+    specification: Specification, network: Network, rows: Bits, wanted: Bits
+) -> tuple[Mistake, ...]:
+    wrong = (network.evaluate_batch(rows) ^ wanted) == 1
+    verdict = verify(specification, network, max_rows=1).verdict
+    if verdict is not (Verdict.DIFFERENT if wrong.any() else Verdict.EQUIVALENT):
+        raise ProofError(f"the rows and the checker, which says {verdict}, disagree; please report this bug")
+    names = np.array(specification.outputs, object)
+    return tuple(
+        Mistake(bit_string(rows[at]), tuple(names[wrong[at]])) for at in np.flatnonzero(wrong.any(axis=1))
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class ResponseResult(Fit):
+    """The answer to `train_response`."""
+
+    start: TimedNetwork
+    targets: Waveforms
+    notes: tuple[str, ...]
+    _drive: Drive = field(repr=False)
+
+    def waveforms(self) -> Waveforms:
+        """What the trained network does under the same inputs."""
+        return transient(self.network, self._drive, list(self.targets.signals), 1001, 0.1, silent).waveforms
+
+    def save(self, path: FileName) -> None:
+        """Write the trained network (.json), its waveforms (.csv) or their plot with the targets."""
+        if (format := output_format(path, True)) == "json":
+            data = stored.write(self.network)
+        elif format == "csv":
+            data = waveforms.write(self.waveforms())
+        else:
+            data = plot({"trained": self.waveforms(), "target": self.targets}, format, self.network.inputs)
+        write_atomically(path, data)
+
+
+def train_response(
+    source: TimedNetwork | FileName,
+    target: Recording,
+    *,
+    drive: Drivers | None = None,
+    learn: Literal["both", "weights", "tau"] = "both",
+    tau: Taus | None = None,
+    time_limit: float | None = None,
+    progress: Progress = silent,
+    format: str | None = None,
+) -> ResponseResult:
+    """Fit a timed network's weights and then its time constants to target waveforms.
+
+    The source gives the wires and the values to start from, and `tau` may replace its τ. Columns of `target`
+    that name cells or outputs are fitted. Those that name inputs drive them, unless `drive` does.
+    """
+    deadline = Deadline(time_limit)
+    if learn not in STAGES:
+        raise InputError(f"what to learn must be one of {', '.join(STAGES)}; got {learn!r}")
+    if (network := timed_network_in(source, format)) is None:
+        raise InputError(
+            "learning in time starts from a file of timed cells; `analog SOURCE -o FILE.json` makes one"
+        )
+    network, recording = network.with_tau({} if tau is None else tau), load_waveforms(target)
+    notes: list[str] = []
+    signals = network.wiring.signal | shown_signals(network, ())
+    signals = {name: signal for name, signal in signals.items() if signal >= network.wiring.first_cell}
+    if not (columns := recording.matching(signals)):
+        raise InputError(
+            f"the target has {listing(recording.signals)}, and none is one of the cells {listing(signals)}"
+        )
+    if recording.times[0] < 0 or recording.times[-1] <= 0:
+        raise InputError(
+            "the target's times must not be negative, and must end above 0; "
+            f"they run from {recording.times[0]:g} to {recording.times[-1]:g}"
+        )
+    given = [] if drive is None else list(drive) if isinstance(drive, list | tuple) else [drive]
+    recorded = [recording] if recording.matching(network.inputs) else []
+    stimuli = drive_of(network, [*recorded, *given], float(recording.times[-1]), notes)
+    targets = {signals[name]: values for name, values in columns.items()}
+    fit = Fitter(network, stimuli, recording.times, targets, deadline).fit(learn, progress)
+    return ResponseResult(
+        **vars(fit),
+        start=network,
+        targets=Waveforms(recording.times, columns),
+        notes=tuple(notes),
+        _drive=stimuli,
+    )

@@ -1,0 +1,1 @@
+"""Cells that are neither perfect steps nor instant: their gain, their course in time, and training."""
