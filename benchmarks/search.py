@@ -87,9 +87,8 @@ def sample(arguments):
     for jobs in (1, 2):
         result, seconds = timed_catalogue(5, "--sample", arguments.size, "--seed", 1, "--jobs", jobs)
         hours = result["core_seconds"] / arguments.size * FIVE_INPUT_CLASSES / 3600
-        print(
-            f"{jobs} jobs: {seconds:.1f} s; by neurons: {result['counts']}; all classes: {hours:.1f} core-hours"
-        )
+        print(f"{jobs} jobs: {seconds:.1f} s; by neurons: {result['counts']}", end="; ")
+        print(f"all classes: {hours:.1f} core-hours")
         times.append(seconds)
     print(f"two workers are {times[0] / times[1]:.2f} times as fast as one")
 

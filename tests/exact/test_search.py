@@ -103,16 +103,15 @@ def test_annealing():
 @pytest.fixture
 def split_early(monkeypatch):
     monkeypatch.setattr(cubes, "ROUNDS", (1,))
-    monkeypatch.setattr(cubes, "CUBE_EFFORT", 300)
+    monkeypatch.setattr(cubes, "CUBE_EFFORT", 1000)
     monkeypatch.setattr(cubes, "_FIRST_BITS", 2)
 
 
 @pytest.mark.usefixtures("split_early")
 def test_cubes_give_one_answer_and_resume(tmp_path, monkeypatch):
-    settings = {"max_fanin": 3, "proof": tmp_path / "proof"}
-    source = "maj(a, b, c, d, e)"
+    settings, source = {"max_weight": 1, "proof": tmp_path / "proof"}, parity(3)
     alone = tl.search(source, **settings, resume=tmp_path / "parts")
-    assert (alone.optimal, alone.at_least) == (True, 4)
+    assert (alone.optimal, alone.at_least) == (True, 3)
     assert tl.search(source, **settings, jobs=2).network == alone.network
     monkeypatch.setattr(cubes, "Attempt", None)
     assert tl.search(source, **settings, resume=tmp_path / "parts").network == alone.network

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any, Literal, Unpack
 
 from threshlogic.api.compile import CompileResult, Outcome, compile
+from threshlogic.api.options import BuildOptions
 from threshlogic.budget import Progress, silent
 from threshlogic.errors import InputError
-from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.sources import load
 from threshlogic.formats.targets import check_target, save
+from threshlogic.network.limits import take_limits
 from threshlogic.network.metrics import Metrics
 from threshlogic.network.specification import Specification
 from threshlogic.solvers.executor import Journal, Workers
@@ -42,9 +43,6 @@ def batch(
     folder: str | os.PathLike[str],
     *,
     extension: str = "json",
-    max_fanin: int | None = None,
-    max_weight: int | None = None,
-    max_depth: int | None = None,
     objective: Literal["neurons", "depth", "wires", "weights"] = "neurons",
     effort: Literal["fast", "normal", "high"] = "normal",
     time_limit: float | None = None,
@@ -52,15 +50,20 @@ def batch(
     jobs: int | None = 1,
     scheduler: str | Executor | None = None,
     progress: Progress = silent,
-    **options: Unpack[ReadOptions],
+    **options: Unpack[BuildOptions],
 ) -> list[BatchItem]:
     """Compile each file to one of the same stem in a folder. `time_limit` is for each file.
 
     A file that cannot be used does not stop the others. One that an earlier run compiled with the same
     settings is skipped, unless it or its result has changed since.
     """
-    settings: dict[str, Any] = {"max_fanin": max_fanin, "max_weight": max_weight, "max_depth": max_depth}
-    settings |= {"objective": objective, "effort": effort, "time_limit": time_limit, "seed": seed}
+    limits, reading = take_limits(options)
+    settings = limits.given | {
+        "objective": objective,
+        "effort": effort,
+        "time_limit": time_limit,
+        "seed": seed,
+    }
     compile("a", **settings)  # refuses bad settings before any work
     targets = _targets([*map(Path, sources)], Path(folder), extension.removeprefix("."))
     journal, items = Journal(Path(folder, JOURNAL)), dict[Path, BatchItem]()
@@ -68,11 +71,11 @@ def batch(
     def parts() -> Iterator[tuple[tuple[Path, str], tuple[Any, ...]]]:
         for source, target in targets.items():
             try:
-                specification = load(source, **options)
+                specification = load(source, **reading)
             except InputError as error:
                 items[source] = BatchItem(source, reason=str(error))
                 continue
-            key = f"{_digest(source)} {settings} {sorted(options.items())} {target.name}"
+            key = f"{_digest(source)} {settings} {sorted(reading.items())} {target.name}"
             if (done := journal.parts.get(key)) and done["digest"] == _digest(target):
                 metrics = Metrics(*done["metrics"])
                 items[source] = BatchItem(

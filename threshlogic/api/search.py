@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 import numpy as np
 
 from threshlogic.api.compile import Outcome, compile
+from threshlogic.api.options import BuildOptions
 from threshlogic.budget import Deadline, Progress, silent
 from threshlogic.equivalence.verdict import answer
 from threshlogic.errors import InputError, ProofError, ThreshlogicError
@@ -21,7 +22,7 @@ from threshlogic.evidence.minimality import Absence
 from threshlogic.evidence.pacing import Pace
 from threshlogic.evidence.question import Question
 from threshlogic.evidence.shapes import Task
-from threshlogic.exact.attempt import TooLarge
+from threshlogic.exact.attempt import TooLarge, Unbounded
 from threshlogic.exact.catalogue import look_up
 from threshlogic.exact.cubes import Decider
 from threshlogic.exact.minimiser import Minimiser
@@ -31,8 +32,9 @@ from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.sources import Source, load
 from threshlogic.logic.bits import rows_of
 from threshlogic.logic.table import TruthTable
-from threshlogic.network.limits import Limits
+from threshlogic.network.limits import Limits, take_limits
 from threshlogic.network.network import Network
+from threshlogic.network.rails import single_rail
 from threshlogic.network.specification import Specification
 from threshlogic.solvers.executor import Journal, Workers
 from threshlogic.synthesis.objective import OBJECTIVES
@@ -84,9 +86,6 @@ class ParetoResult:
 def search(
     source: Source,
     *,
-    max_fanin: int | None = None,
-    max_weight: int | None = None,
-    max_depth: int | None = None,
     objective: Objective = "neurons",
     neurons: int | None = None,
     time_limit: float | None = None,
@@ -96,14 +95,14 @@ def search(
     resume: Place | None = None,
     proof: Place | None = None,
     progress: Progress = silent,
-    **options: Unpack[ReadOptions],
+    **options: Unpack[BuildOptions],
 ) -> SearchResult:
     """The provably best network within some limits, or with `neurons`, any that has at most so many.
 
     After `time_limit` seconds or Ctrl-C, the result holds the best network and bound so far. A hard question
     is split among `jobs` processes or a `scheduler`, and its finished parts are kept in the file `resume`.
     """
-    deadline, limits = Deadline(time_limit), Limits(max_fanin, max_weight, max_depth)
+    deadline, (limits, reading) = Deadline(time_limit), take_limits(options)
     if objective not in OBJECTIVES:
         raise InputError(f"the objective must be one of {', '.join(OBJECTIVES)}; got {objective!r}")
     if neurons is not None and (type(neurons) is not int or neurons < 0):
@@ -113,9 +112,10 @@ def search(
             f"a number of neurons is a question of yes or no, so it takes no objective {objective}"
         )
     check_seed(seed)
-    specification = _read(source, options, proof)
+    specification = _read(source, reading, proof)
     with _Run(deadline, jobs, scheduler, resume, proof is not None, progress) as run:
-        minimiser = Minimiser(Task.of(specification.table), limits, OBJECTIVES[objective], run.decider, seed)
+        task = Task.of(specification.table, limits)
+        minimiser = Minimiser(task, limits, OBJECTIVES[objective], run.decider, seed)
         with run.stoppable():
             run.minimise(minimiser, specification, objective, seed, neurons)
     best, lower, upper = minimiser.best, minimiser.at_least, minimiser.upper
@@ -138,22 +138,19 @@ def search(
 def pareto(
     source: Source,
     *,
-    max_fanin: int | None = None,
-    max_weight: int | None = None,
-    max_depth: int | None = None,
     time_limit: float | None = None,
     seed: int = 0,
     jobs: int | None = 1,
     scheduler: str | Executor | None = None,
     resume: Place | None = None,
     progress: Progress = silent,
-    **options: Unpack[ReadOptions],
+    **options: Unpack[BuildOptions],
 ) -> ParetoResult:
     """A network for each best trade-off of neurons, depth and largest weight."""
-    deadline, boxes = Deadline(time_limit), [Limits(max_fanin, max_weight, max_depth)]
+    deadline, (limits, reading) = Deadline(time_limit), take_limits(options)
     check_seed(seed)
-    specification = _read(source, options)
-    task, searches = Task.of(specification.table), list[Minimiser]()
+    specification = _read(source, reading)
+    task, boxes, searches = Task.of(specification.table, limits), [limits], list[Minimiser]()
     with _Run(deadline, jobs, scheduler, resume, False, progress) as run, run.stoppable():
         for box in boxes:  # what beats a box's smallest network must be shallower or lighter than it
             minimiser = Minimiser(task, box, ("neurons", "depth", "max_weight"), run.decider, seed)
@@ -169,28 +166,25 @@ def pareto(
             boxes += [part for part in parts if part not in boxes]
     networks = front([minimiser.best for minimiser in searches if minimiser.best])
     for network in networks:
-        check_network(specification.table, network, boxes[0])
+        check_network(specification.table, network, limits)
     return ParetoResult(networks, run.stopped, specification.notes)
 
 
 def smallest_networks(
     source: Source,
-    *,
-    max_fanin: int | None = None,
-    max_weight: int | None = None,
-    max_depth: int | None = None,
-    **options: Unpack[ReadOptions],
+    **options: Unpack[BuildOptions],
 ) -> Iterator[Network]:
     """Every network with the fewest neurons, once for each set of functions that its neurons compute.
 
     Inverting or reordering neurons makes no new network, and neither do other weights.
     """
-    specification, limits = _read(source, options), Limits(max_fanin, max_weight, max_depth)
+    limits, reading = take_limits(options)
+    specification = _read(source, reading)
     result = search(specification, **limits.given)
     if result.stopped:
         raise ThreshlogicError(result.stopped)
     if result.found:
-        for network in distinct_networks(Task.of(specification.table), limits, result.found):
+        for network in distinct_networks(Task.of(specification.table, limits), limits, result.found):
             check_network(specification.table, network, limits)
             yield network
 
@@ -199,23 +193,21 @@ def fit_weights(
     source: Source,
     graph: nx.DiGraph[Any],
     *,
-    max_fanin: int | None = None,
-    max_weight: int | None = None,
     time_limit: float | None = None,
     jobs: int | None = 1,
     scheduler: str | Executor | None = None,
     resume: Place | None = None,
     proof: Place | None = None,
     progress: Progress = silent,
-    **options: Unpack[ReadOptions],
+    **options: Unpack[BuildOptions],
 ) -> SearchResult:
     """Weights with which a wiring computes a source, or a proof that there are none.
 
     Nodes that are named after the source's inputs are inputs, and the others are neurons. An output is the
     node of its name, unless `graph.graph["outputs"]` says otherwise. An edge may be left unused.
     """
-    deadline, limits = Deadline(time_limit), Limits(max_fanin, max_weight)
-    specification = _read(source, options, proof)
+    deadline, (limits, reading) = Deadline(time_limit), take_limits(options)
+    specification = _read(source, reading, proof)
     wiring = Wiring.of(graph, specification.table, limits)
     network, absence = None, None
     with _Run(deadline, jobs, scheduler, resume, proof is not None, progress) as run, run.stoppable():
@@ -251,6 +243,8 @@ class _Run(Workers):
     def stoppable(self) -> Iterator[None]:
         try:
             yield
+        except Unbounded:
+            self.stopped = "under these limits, a proof needs a bound on the weights of at most 64"
         except TooLarge:
             self.stopped = "the next question is too large to pose"
         except Spent:
@@ -280,9 +274,9 @@ class _Run(Workers):
                 specification, time_limit=deadline.remaining / 2, progress=self.decider.progress, **settings
             ).found
         )
-        if known := look_up(task):
+        if known := look_up(Task.of(task.table)):
             minimiser.offer(known)
-        if task.values.size > _MOST_CELLS_UNAIDED:
+        if len(task.rows) * len(task.outputs) > _MOST_CELLS_UNAIDED:
             minimiser.consult()
         try:
             minimiser.run(enough)
@@ -301,10 +295,14 @@ def check_seed(seed: int) -> None:
 def check_network(table: TruthTable, network: Network, limits: Limits) -> None:
     """Raise `ProofError` unless a network is right on every row, and within the limits."""
     rows = rows_of(np.arange(table.values.shape[1]), len(table.inputs))
-    if (network.evaluate_batch(rows) + table.values.T == 1).any():
+    if (_on_one_rail(network, limits).evaluate_batch(rows) + table.values.T == 1).any():
         raise ProofError("the network found is wrong on a row")
-    if broken := limits.violations(network.metrics):
+    if broken := limits.broken_by(network):
         raise ProofError(f"the network found breaks a limit: {broken[0]}")
+
+
+def _on_one_rail(network: Network, limits: Limits) -> Network:
+    return single_rail(network) if limits.non_negative else network
 
 
 def _read(source: Source, options: ReadOptions, proof: Place | None = None) -> Specification:
@@ -332,7 +330,7 @@ def _conclude(
     if network:
         check_network(specification.table, network, limits)
     if network and proof is not None:
-        question = Question(specification, Specification(network), None, False, False)
+        question = Question(specification, Specification(_on_one_rail(network, limits)), None, False, False)
         links.insert(0, answer(question, Pace(), max_rows=1, rounds=None).evidence)
     if proof is not None and any(links):
         with write_folder(proof) as writer:

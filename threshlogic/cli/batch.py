@@ -19,6 +19,7 @@ _STATUS = {None: Status.BAD_INPUT, "impossible": Status.NO, "unknown": Status.UN
 @click.option("-o", "--output", "folder", required=True, metavar="DIR", help="The folder for the networks.")
 @click.option("--extension", default="json", show_default=True, metavar="EXT", help="The format to write.")
 @building.goal_options
+@building.hardware_options
 @building.effort_option
 @building.jobs_option
 @building.scheduler_option

@@ -15,7 +15,7 @@ from threshlogic.cli.status import Status
 if TYPE_CHECKING:
     from threshlogic.api.search import ParetoResult, SearchResult
 
-_SETTINGS = ("max_fanin", "max_weight", "max_depth", "seed", "jobs", "scheduler", "resume")
+_SETTINGS = (*building.LIMITS, "seed", "jobs", "scheduler", "resume")
 _QUESTION = ("objective", "neurons", "proof")
 
 
@@ -23,6 +23,7 @@ _QUESTION = ("objective", "neurons", "proof")
 @source_argument
 @building.output_option
 @building.goal_options
+@building.hardware_options
 @click.option(
     "--neurons", type=click.IntRange(min=0), metavar="K", help="Only ask whether K neurons suffice."
 )

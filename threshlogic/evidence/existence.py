@@ -5,21 +5,24 @@ over the inputs, whether the neuron's weights w have `w . d > 0`. It starts as a
 tightened by *steps*. Each step is a fact about all neurons, checked here in integers, so a search may
 choose any steps that it likes, and a refutation of the result is still a proof.
 
-Of the networks that differ only by a symmetry, one is kept. The formula also assumes that no network
-of the shape has fewer neurons, so a proof must refute each smaller number too.
+The formula assumes that no network of the shape has fewer neurons (see `symmetry`), so a proof must refute
+each smaller number too.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import combinations
 from typing import NamedTuple
 
 from threshlogic.errors import ProofError
+from threshlogic.evidence import hardware
 from threshlogic.evidence.formula import FALSE, TRUE, Formula
+from threshlogic.evidence.hardware import Fragile
 from threshlogic.evidence.shapes import Direction, Shape, Task
-from threshlogic.evidence.unary import ZERO, Unary, require
+from threshlogic.evidence.symmetry import break_symmetries
+from threshlogic.evidence.unary import ZERO, Unary, count, require
 from threshlogic.logic.table import DONT_CARE
 
 _MOST_CHAINED = 6  # inputs of a direction that is tied to all of its parts
@@ -34,13 +37,17 @@ class Rise(NamedTuple):
 
 
 class Balance(NamedTuple):
-    """No neuron fires on some rows and not on as many others whose signals weigh as much or more."""
+    """No neuron fires on some rows and not on as many others whose signals weigh as much or more.
+
+    A bound on the threshold, or with `loose` the tolerance, lets the two sides differ a little.
+    """
 
     neuron: int
     rows: Sequence[int]
     counts: Sequence[int]  # how often each row counts: above 0 where the neuron fires, and else below
     earlier: Sequence[Sequence[int]]  # each earlier neuron's value on each of the rows
     signs: Sequence[int]  # for each earlier neuron: 1 if its weight is at least 0, -1 at most 0, 0 both
+    loose: bool = False
 
 
 class Weigh(NamedTuple):
@@ -50,8 +57,8 @@ class Weigh(NamedTuple):
     row: int
 
 
-Step = Rise | Balance | Weigh
-STEPS: dict[str, type[Step]] = {kind.__name__: kind for kind in (Rise, Balance, Weigh)}
+Step = Rise | Balance | Weigh | Fragile
+STEPS: dict[str, type[Step]] = {kind.__name__: kind for kind in (Rise, Balance, Weigh, Fragile)}
 
 
 class Existence:
@@ -64,16 +71,21 @@ class Existence:
         self.neurons = range(shape.neurons)
         # With no limits, weights can be scaled up and nudged, so that none is 0 and no direction is level.
         self.generic = self.shape == Shape(shape.neurons)
+        self.passes = [
+            [self.formula.variable() if i in equal else FALSE for i in range(task.width)]
+            for equal in task.passes
+        ]  # (outputs, inputs) whether the output is that input
         self.drives = self._drivers()  # (outputs, neurons)
-        self._is_output = [self._any([drives[j] for drives in self.drives]) for j in self.neurons]
+        self.is_output = [self._any([drives[j] for drives in self.drives]) for j in self.neurons]
         self.signs = [[self._sign(j, signal) for signal in range(task.width + j)] for j in self.neurons]
         self.reads = [[self.formula.or_(*sign) for sign in signs] for signs in self.signs]
         self._directions: list[dict[Direction, int]] = [{(0, 0): FALSE} for _ in self.neurons]
         self._numbers: dict[int, list[Unary]] = {}
         self._sums: dict[tuple[int, int], Unary] = {}
+        self._subset_sums: dict[int, list[dict[int, int]]] = {}
         self._limit()
         if shape.wiring is None:
-            self._break_symmetries(list(task.mirrors()) if mirrors else [])
+            break_symmetries(self, mirrors)
 
     def take(self, step: Step) -> None:
         if step.neuron not in self.neurons:
@@ -82,6 +94,8 @@ class Existence:
             self._rise(*step)
         elif isinstance(step, Balance):
             self._balance(*step)
+        elif isinstance(step, Fragile):
+            hardware.forbid(self, step)
         else:
             self._weigh(*step)
         self.steps.append(step)
@@ -119,12 +133,13 @@ class Existence:
 
     def _drivers(self) -> list[list[int]]:
         outputs, fixed = len(self.task.outputs), self.shape.drivers
-        if fixed is None and outputs == 1:
+        if fixed is None and outputs == 1 and not any(self.task.passes):
             fixed = (self.shape.neurons - 1,)
         if fixed is not None:
             return [[TRUE if j == driver else FALSE for j in self.neurons] for driver in fixed]
         drives = [[self.formula.variable() for _ in self.neurons] for _ in range(outputs)]
-        for choices in drives:
+        for passes, neurons in zip(self.passes, drives):
+            choices = [*(literal for literal in passes if literal != FALSE), *neurons]
             self.formula.clauses += [choices, *((-a, -b) for a, b in combinations(choices, 2))]
         return drives
 
@@ -134,24 +149,27 @@ class Existence:
         if shape.wiring is not None and signal not in shape.wiring[j]:
             return FALSE, FALSE
         if self.generic:  # a hidden neuron is inverted if need be, to excite the last
-            hidden = source >= 0 and j == shape.neurons - 1 and self._is_output[source] == FALSE
+            hidden = source >= 0 and j == shape.neurons - 1 and self.is_output[source] == FALSE
             positive = TRUE if hidden else formula.variable()
             return positive, -positive
-        positive, negative = formula.variable(), formula.variable()
+        positive, negative = (formula.variable() if shape.has_sign(sign) else FALSE for sign in (1, -1))
         formula.add(-positive, -negative)
         return positive, negative
 
-    def _at_most(self, literals: Sequence[int], most: int | None) -> None:
+    def at_most(self, literals: Sequence[int], most: int | None) -> None:
         if most is not None and most < len(literals):
-            counts = [Unary(0, [literal]) for literal in literals]
-            reduce(lambda a, b: a.plus(self.formula, b, most), counts, ZERO)
+            count(self.formula, literals, most)
 
     def _limit(self) -> None:
         formula, shape, width = self.formula, self.shape, self.task.width
         for reads in self.reads:
-            self._at_most(reads, shape.max_fanin)
-        self._at_most([wire for reads in self.reads for wire in reads], shape.max_wires)
-        if shape.max_depth:
+            self.at_most(reads, shape.max_fanin)
+        self.at_most([wire for reads in self.reads for wire in reads], shape.max_wires)
+        if shape.hardware.max_fanout:
+            hardware.limit_fanout(self, shape.hardware.max_fanout)
+        if shape.hardware.layered:
+            hardware.require_layers(self)
+        elif shape.max_depth:
             levels = [Unary.new(formula, 1, shape.max_depth) for _ in self.neurons]
             for i, j in combinations(self.neurons, 2):
                 for level in levels[i].values:
@@ -161,41 +179,7 @@ class Existence:
             sizes = [number.magnitude(formula) for j in self.neurons for number in self.numbers(j)]
             reduce(lambda a, b: a.plus(formula, b, most), sizes, ZERO)
 
-    def _break_symmetries(self, mirrors: list[Direction]) -> None:
-        formula, shape, width = self.formula, self.shape, self.task.width
-        for j in self.neurons:
-            later = range(j + 1, shape.neurons)
-            require(formula, self._is_output[j], *(self.reads[k][width + j] for k in later))
-            if shape.max_weight_sum is None:  # a hidden neuron excites its last reader
-                for k in later:
-                    others = [reads[width + j] for reads in self.reads[k + 1 :]]
-                    require(formula, self._is_output[j], -self.signs[k][width + j][1], *others)
-        if self.generic:  # the first neuron's weights lie on one side of each mirror
-            for direction in mirrors:
-                formula.add(self._rises(0, direction))
-            return
-        # As binary numbers, the neurons' sets of fan-ins form the least sequence that they can.
-        for j, reads in enumerate(self.reads):
-            require(formula, *reads)
-            if shape.max_weight is None and shape.max_weight_sum is None:  # no hidden buffer or inverter
-                for wire in range(len(reads)):
-                    require(formula, self._is_output[j], *reads[:wire], *reads[wire + 1 :])
-            if j:
-                self._in_order([FALSE, *self.reads[j - 1][::-1]], reads[::-1])
-        for plus, minus in mirrors:
-            if minus or shape.max_weight_sum is None:
-                first, second = (i for i in range(width) if (plus | minus) >> (width - 1 - i) & 1)
-                self._in_order(
-                    [reads[second] for reads in self.reads], [reads[first] for reads in self.reads]
-                )
-
-    def _in_order(self, lesser: Sequence[int], greater: Sequence[int]) -> None:
-        tied = TRUE
-        for a, b in zip(lesser, greater):
-            require(self.formula, -tied, -a, b)
-            tied = self.formula.and_(tied, self.formula.or_(a, -b))
-
-    def _rises(self, j: int, direction: Direction) -> int:
+    def rises(self, j: int, direction: Direction) -> int:
         """The literal of "a neuron's weights, times a direction, give more than 0"."""
         known, formula = self._directions[j], self.formula
         if direction in known:
@@ -215,14 +199,14 @@ class Existence:
                 formula.add(-up, -down)
             if self.generic and 2 < len(parts) <= _MOST_CHAINED:
                 for bit, part, _ in parts:
-                    rest = self._rises(j, (plus & ~bit, minus & ~bit))
+                    rest = self.rises(j, (plus & ~bit, minus & ~bit))
                     formula.clauses += (-up, part, rest), (up, -part, -rest)
         known[plus, minus], known[minus, plus] = up, down
         return up
 
     def _rise(self, j: int, true_row: int, false_row: int) -> None:
         formula, high, low = self.formula, self.on_row(true_row), self.on_row(false_row)
-        causes = [self._rises(j, (true_row & ~false_row, false_row & ~true_row))]
+        causes = [self.rises(j, (true_row & ~false_row, false_row & ~true_row))]
         for a, b, (positive, negative) in zip(high, low, self.signs[j][self.task.width :]):
             if positive != FALSE or negative != FALSE:
                 helps = formula.variable()
@@ -240,51 +224,65 @@ class Existence:
         counts: Sequence[int],
         earlier: Sequence[Sequence[int]],
         signs: Sequence[int],
+        loose: bool,
     ) -> None:
         """The counted sum of the neuron's sums is above 0. The clause lists the ways in which it can be."""
-        width, values = self.task.width, [self.on_row(row) for row in rows]
+        width, values, limits = self.task.width, [self.on_row(row) for row in rows], self.shape.hardware
         sizes = {len(rows), len(counts), *map(len, earlier)}
-        if len(sizes) > 1 or {len(earlier), len(signs)} != {j} or {type(count) for count in counts} != {int}:
+        if len(sizes) > 1 or {len(earlier), len(signs)} != {j} or {type(n) for n in counts} != {int}:
             raise ProofError("a balance needs a whole count for each row, and each earlier neuron's values")
-        if sum(counts) or not all(counts) or not counts:
+        error = (limits.tolerance or 0) if loose else 0
+
+        def tips(sign: int, bits: Iterable[int]) -> bool:
+            """Whether a weight of one sign, on a signal with these values, is sure to add something."""
+            return sum(sign * n - error * abs(n) for bit, n in zip(bits, counts) if bit) > 0
+
+        level = not any(tips(sign, counts) for sign in (1, -1))
+        if not loose and limits.max_threshold is not None:  # each false row falls short by 1 or more
+            level = limits.max_threshold * abs(sum(counts)) < -sum(n for n in counts if n < 0)
+        if not level or not all(counts):
             raise ProofError("a balance needs as many true rows as false rows")
-        clause = [-on_row[j] if count > 0 else on_row[j] for on_row, count in zip(values, counts)]
-        for i, (positive, negative) in enumerate(self.signs[j][:width]):
-            if excess := sum(count for row, count in zip(rows, counts) if row >> (width - 1 - i) & 1):
-                clause.append(positive if excess > 0 else negative)
+        clause = [-on_row[j] if n > 0 else on_row[j] for on_row, n in zip(values, counts)]
+        for i, literals in enumerate(self.signs[j][:width]):
+            column = [row >> (width - 1 - i) & 1 for row in rows]
+            clause += [literal for sign, literal in zip((1, -1), literals) if tips(sign, column)]
         for i, (bits, sign, (positive, negative)) in enumerate(zip(earlier, signs, self.signs[j][width:])):
-            if sign * sum(count for bit, count in zip(bits, counts) if bit) > 0:
+            if sign not in (-1, 0, 1) or tips(sign, bits):
                 raise ProofError("an earlier neuron tips a balance")
             clause += [negative] if sign > 0 else [positive] if sign < 0 else [positive, negative]
-            for on_row, bit, count in zip(values, bits, counts):
-                if sign and bool(bit) != (sign * count > 0):
+            for on_row, bit, n in zip(values, bits, counts):
+                if sign and bool(bit) != (sign * n > 0):
                     clause.append(-on_row[i] if bit else on_row[i])
         require(self.formula, *clause)
 
-    @property
-    def largest_weight(self) -> int | None:
-        """The bound on weights, if there is one. In a sum, each other neuron has a weight too."""
-        shape = self.shape
-        spare = None if shape.max_weight_sum is None else max(1, shape.max_weight_sum - shape.neurons + 1)
-        return min(filter(None, (shape.max_weight, spare)), default=None)
-
     def _reach(self, j: int) -> int:
         """A bound on the magnitude of a neuron's sum."""
-        if self.largest_weight is None:
+        if self.shape.largest_weight is None:
             raise ProofError("weights can be added up only if they are bounded")
-        reach = self.largest_weight * min(self.shape.max_fanin or len(self.signs[j]), len(self.signs[j]))
+        reach = self.shape.largest_weight * min(
+            self.shape.max_fanin or len(self.signs[j]), len(self.signs[j])
+        )
         return min(reach, self.shape.max_weight_sum or reach)
 
     def numbers(self, j: int) -> list[Unary]:
         """A neuron's bounded weights, and last its threshold."""
         if j not in self._numbers:
-            formula, reach, most = self.formula, self._reach(j), self.largest_weight or 0
-            weights = [Unary.new(formula, -most, most) for _ in self.signs[j]]
+            formula, reach, most = self.formula, self._reach(j), self.shape.largest_weight or 0
+            low, high = (sign * most * self.shape.has_sign(sign) for sign in (-1, 1))
+            weights = [Unary.new(formula, low, high) for _ in self.signs[j]]
             for weight, (positive, negative) in zip(weights, self.signs[j]):
                 for a, b in ((positive, weight.at_least(1)), (negative, -weight.at_least(0))):
                     formula.clauses += (-a, b), (a, -b)
             self._numbers[j] = [*weights, Unary.new(formula, -reach, reach + 1)]
+            hardware.limit_numbers(self, j, weights, self._numbers[j][-1])
         return self._numbers[j]
+
+    def subset_sums(self, j: int) -> list[dict[int, int]]:
+        """Those of a neuron's positive weights, and of its negative ones."""
+        if j not in self._subset_sums:
+            weights = self.numbers(j)[:-1]
+            self._subset_sums[j] = [hardware.subset_sums(self.formula, weights, sign) for sign in (1, -1)]
+        return self._subset_sums[j]
 
     def _input_sum(self, j: int, row: int) -> Unary:
         if row and (j, row) not in self._sums:

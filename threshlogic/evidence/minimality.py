@@ -18,6 +18,7 @@ from threshlogic.evidence.formula import Clause, Formula, clause_lines, read_cla
 from threshlogic.evidence.rup import check_refutation
 from threshlogic.evidence.shapes import Shape, Task
 from threshlogic.logic.names import listing
+from threshlogic.network.limits import Limits
 from threshlogic.network.specification import Specification
 
 
@@ -75,7 +76,10 @@ class Absence(NamedTuple):
             names = {key: writer.add_file(f"{stem}.{suffix}", text) for key, (suffix, text) in files.items()}
             cases.append({"neurons": case.neurons, "cube": case.cube, **names})
         source = writer.add_specification("source", Specification(self.task.table))
-        writer.add_item("minimality", source=source, shape=self.shape._asdict(), cases=cases)
+        given = self.shape.hardware.given
+        hardware = {name: str(value) if name == "tolerance" else value for name, value in given.items()}
+        shape = self.shape._asdict() | {"hardware": hardware}
+        writer.add_item("minimality", source=source, shape=shape, cases=cases)
 
 
 def _cover(cubes: set[str]) -> bool:
@@ -88,6 +92,7 @@ def _cover(cubes: set[str]) -> bool:
 def recheck(item: Item, folder: Path) -> str:
     """Check what `Absence.store` wrote."""
     table, shape = read_specification(folder, item["source"]).table, Shape(**item["shape"])
+    shape = shape._replace(hardware=Limits(**item["shape"]["hardware"]))
     if not all(most is None or (type(most) is int and most > 0) for most in shape[1:6]):
         raise ProofError("a shape's limits must be whole numbers of at least 1")
     if (shape.wiring is None) != (shape.drivers is None) or shape.wiring == []:
@@ -96,6 +101,6 @@ def recheck(item: Item, folder: Path) -> str:
         Case(case["neurons"], case["cube"], read_text(folder, case["steps"]), read_text(folder, case["drat"]))
         for case in item["cases"]
     ]
-    absence = Absence(Task.whole(table) if shape.wiring else Task.of(table), shape, cases)
+    absence = Absence((Task.whole if shape.wiring else Task.of)(table, shape.hardware), shape, cases)
     absence.check()
     return str(absence)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -56,6 +57,11 @@ class Unary(NamedTuple):
 
 
 ZERO = Unary(0, ())
+
+
+def count(formula: Formula, literals: Sequence[int], most: int) -> Unary:
+    """How many literals are true, which is required to be at most `most`."""
+    return reduce(lambda total, literal: total.plus(formula, Unary(0, [literal]), most), literals, ZERO)
 
 
 def require(formula: Formula, *literals: int) -> None:

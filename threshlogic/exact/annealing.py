@@ -41,7 +41,9 @@ class _Walk(NamedTuple):
 def suits(task: Task, shape: Shape) -> bool:
     bounds = shape.binding(task.width)
     sparse = bounds.max_fanin or bounds.max_wires or bounds.max_weight_sum
-    return not sparse and len(task.outputs) <= shape.neurons <= _MOST_CELLS // len(task.rows)
+    return (
+        shape.is_plain and not sparse and len(task.outputs) <= shape.neurons <= _MOST_CELLS // len(task.rows)
+    )
 
 
 def anneal(task: Task, shape: Shape, rng: np.random.Generator, effort: Effort, pace: Pace) -> Network:

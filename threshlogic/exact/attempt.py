@@ -8,16 +8,19 @@ yields an integer witness, which goes back into the formula as a step. Rows join
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Self
 
 import numpy as np
 
+from threshlogic.errors import ProofError
 from threshlogic.evidence.existence import Balance, Existence, Rise, Weigh
 from threshlogic.evidence.formula import Clause
+from threshlogic.evidence.hardware import Fragile
 from threshlogic.evidence.pacing import OutOfTime, Pace
 from threshlogic.evidence.rup import check_refutation
-from threshlogic.evidence.separability import Witness
 from threshlogic.evidence.shapes import Shape, Task
+from threshlogic.exact.constrained import SignedNeuron, fragile_steps
 from threshlogic.exact.fitting import Sketch, assemble, lightened, simulate
 from threshlogic.logic.bits import Bits, rows_of
 from threshlogic.network.network import Network
@@ -34,11 +37,16 @@ _RISES_PER_ROW = 16
 _WEIGHED_AT_ONCE = 2  # a bound on weights so tight that the relaxation says little
 _MOST_WEIGHT = 64  # that is written in unary
 _MOST_CLAUSES = 8_000_000
+_MOST_DOUBTS = 100
 _AMPLE = 1 << 50
 
 
 class TooLarge(Spent):
     """The formula would take more memory than a search that could ever end."""
+
+
+class Unbounded(TooLarge):
+    """Real weights exist, but no integers within the limits were found, and nothing bounds the search."""
 
 
 class Attempt:
@@ -63,11 +71,11 @@ class Attempt:
         self.lemmas: list[Clause] | None = None  # a refutation that has passed the check
         self._task, self._max_weight, self._pace = task, shape.max_weight, pace
         self._solver, self._sent = Solver(proof=prove), 0
-        self._prove = prove
-        self._taken: set[Rise | Weigh] = set()
+        self._prove, self._doubts = prove, 0  # the models that were dropped without a proof
+        self._taken: set[Rise | Weigh | Fragile] = set()
         self._rows: list[int] = []
         bounds = self.existence.shape
-        tight = bounds.max_weight_sum or (bounds.max_weight and bounds.max_weight <= _WEIGHED_AT_ONCE)
+        tight = bounds.max_weight_sum or 0 < (bounds.largest_weight or 0) <= _WEIGHED_AT_ONCE
         self._weighed = set(self.existence.neurons if tight else ())
         self._add_rows(task.rows[:_FIRST_ROWS])
 
@@ -91,6 +99,8 @@ class Attempt:
                 if self.network is None:
                     effort.spend(_AMPLE - judging.left + self.existence.formula.variables / 200)
             elif answer is Answer.UNSAT:
+                if self._doubts:
+                    raise Unbounded
                 self.lemmas = self._checked_lemmas() if self._prove else []
             else:
                 effort.spend(_SLICE)
@@ -103,6 +113,11 @@ class Attempt:
         self.network = None
         return np.array(values, np.uint8).reshape(len(self._rows), -1)
 
+    def leave_unread(self, inputs: Iterable[int]) -> None:
+        """Look only among the networks that do without some of the task's inputs."""
+        lines = *self.existence.reads, *self.existence.passes
+        self.existence.formula.clauses += [(-line[i],) for i in inputs for line in lines]
+
     def require_all_rows(self) -> None:
         self._add_rows(sorted(set(self._task.rows) - set(self._rows)))
 
@@ -114,7 +129,7 @@ class Attempt:
             raise Spent from None
         return lemmas
 
-    def _take(self, steps: Iterable[Rise | Weigh]) -> None:
+    def _take(self, steps: Iterable[Rise | Weigh | Fragile]) -> None:
         for step in steps:
             if step not in self._taken:
                 self._taken.add(step)
@@ -139,7 +154,7 @@ class Attempt:
             self._take(Rise(j, *pair) for a, b in near for pair in ((a, b), (b, a)))
             self._take(Weigh(j, row) for row in rows if j in self._weighed)
         for row in rows:  # each is named by a step, from which a checker makes its variables
-            if row not in self.existence.values:
+            if row not in self.existence.values and self.existence.neurons:
                 self._take([Rise(0, row, row)])
 
     def _judge(self, effort: Effort) -> None:
@@ -151,32 +166,88 @@ class Attempt:
         if len(self.existence.steps) > before:
             return
         for j in neurons:
-            if witness := sketch.witness(j, effort):
-                self.existence.take(self._balance(sketch, j, signs[j], witness))
+            if counts := sketch.witness(j, effort):
+                self.existence.take(self._balance(sketch, j, signs[j], counts))
         if len(self.existence.steps) > before:
+            return
+        if not self.existence.shape.is_plain:
+            self._judge_hardware(sketch, signs, effort)
             return
         least = self.existence.shape.max_weight_sum is not None
         fitted = [sketch.neuron(j, self._max_weight, effort, least) for j in neurons]
         for j in (j for j in neurons if fitted[j] is None):
-            if (self._max_weight or 0) > _MOST_WEIGHT:
-                raise TooLarge
-            self._weighed.add(j)
-            self._take(Weigh(j, row) for row in self._rows)
+            self._weigh(j)
         if None not in fitted:
             self._try_all_rows([neuron for neuron in fitted if neuron], sketch.drivers)
+
+    def _weigh(self, j: int) -> None:
+        if (self.existence.shape.largest_weight or 0) > _MOST_WEIGHT:
+            raise TooLarge
+        self._weighed.add(j)
+        self._take(Weigh(j, row) for row in self._rows)
+
+    def _judge_hardware(self, sketch: Sketch, signs: list[list[int]], effort: Effort) -> None:
+        existence, shape, before = self.existence, self.existence.shape, len(self.existence.steps)
+        signed = [SignedNeuron(sketch, j, signs[j], shape) for j in existence.neurons]
+        numbers = {j: self._modelled(j) for j in sorted(self._weighed)}
+        for j, neuron in enumerate(signed):
+            for loose in [False] * (j not in numbers) + [True] * bool(shape.hardware.tolerance):
+                if counts := neuron.witness(loose, effort):
+                    existence.take(self._balance(sketch, j, signs[j], counts, loose))
+                    break
+        if len(existence.steps) > before:
+            return
+        fitted = [neuron.fit(numbers.get(j)) for j, neuron in enumerate(signed)]
+        effort.spend(10 * len(fitted))
+        for j in (j for j, neuron in enumerate(fitted) if neuron is None):
+            if j in numbers:
+                self._take(fragile_steps(j, numbers[j], shape.hardware))
+                assert len(existence.steps) > before, "only the tolerance is left out of a weighed neuron"
+            elif 0 < (shape.largest_weight or 0) <= _MOST_WEIGHT:
+                self._weigh(j)
+            else:
+                self._doubt(sketch, j, signs[j])
+        if None not in fitted:
+            self._try_all_rows([neuron for neuron in fitted if neuron], sketch.drivers)
+
+    def _modelled(self, j: int) -> Neuron:
+        """The model's own weights for a neuron that is weighed."""
+        numbers = self.existence.numbers(j)
+        bits = iter(self._solver.values([x for number in numbers for x in number.above]))
+        *weights, threshold = (number.low + sum(islice(bits, len(number.above))) for number in numbers)
+        terms = {signal: weight for signal, weight in enumerate(weights) if weight}
+        return Neuron(tuple(terms), tuple(terms.values()), threshold)
+
+    def _doubt(self, sketch: Sketch, j: int, signs: list[int]) -> None:
+        """Drop a neuron for which no weights turned up. A network may still be found, but no refutation."""
+        self._doubts += 1
+        if self._doubts > _MOST_DOUBTS:
+            raise Unbounded
+        existence, width = self.existence, self._task.width
+        seen = [i for i in (*sketch.fanins[j], width + j) if i >= width]
+        clause = [
+            positive if sign <= 0 else -positive for sign, (positive, _) in zip(signs, existence.signs[j])
+        ]
+        clause += [
+            negative if sign >= 0 else -negative for sign, (_, negative) in zip(signs, existence.signs[j])
+        ]
+        for row, values in zip(self._rows, sketch.signals.tolist()):
+            clause += [(1 - 2 * values[i]) * existence.on_row(row)[i - width] for i in seen]
+        existence.formula.add(*clause)
 
     def _model(self) -> tuple[Sketch, list[list[int]]]:
         """The solver's model, with the sign of each weight."""
         existence, count = self.existence, self.existence.shape.neurons
-        groups: list[Sequence[Sequence[int]]] = [[*map(existence.on_row, self._rows)], existence.drives]
+        groups: list[Sequence[Sequence[int]]] = [[*map(existence.on_row, self._rows)]]
+        groups.append([[*passes, *drives] for passes, drives in zip(existence.passes, existence.drives)])
         groups += existence.signs
         values = iter(self._solver.values([x for group in groups for line in group for x in line]))
         fires, drives, *sides = ([[next(values) for _ in line] for line in group] for group in groups)
         signs = [[positive - negative for positive, negative in side] for side in sides]
         inputs = rows_of(self._rows, self._task.width)
-        signals = np.hstack([inputs, np.array(fires, np.uint8).reshape(-1, count)])
+        signals = np.hstack([inputs, np.array(fires, np.uint8).reshape(len(fires), count)])
         fanins = [[i for i, sign in enumerate(line) if sign] for line in signs]
-        return Sketch(signals, fanins, [line.index(1) for line in drives]), signs
+        return Sketch(signals, fanins, [line.index(1) - self._task.width for line in drives]), signs
 
     def _broken_rises(self, sketch: Sketch, j: int, signs: list[int]) -> Iterator[Rise]:
         """Pairs of rows that need a direction to rise against the signs, or both it and its opposite."""
@@ -196,14 +267,12 @@ class Attempt:
         fresh = [step for pair in pairs if (step := Rise(j, *pair)) not in self._taken]
         yield from fresh[:_MORE_RISES]
 
-    def _balance(self, sketch: Sketch, j: int, signs: list[int], witness: Witness) -> Balance:
-        width, signals = self._task.width, sketch.signals
-        seen = signals[:, [*sketch.fanins[j], width + j]] + np.uint8(ord("0"))
-        place = {line.tobytes().decode(): at for at, line in enumerate(seen)}
-        counts = {place[row + "1"]: count for row, count in witness.true_counts.items()}
-        counts |= {place[row + "0"]: -count for row, count in witness.false_counts.items()}
-        earlier = signals[list(counts), width : width + j].T.tolist()
-        return Balance(j, [self._rows[at] for at in counts], list(counts.values()), earlier, signs[width:])
+    def _balance(
+        self, sketch: Sketch, j: int, signs: list[int], counts: dict[int, int], loose: bool = False
+    ) -> Balance:
+        width, rows = self._task.width, [self._rows[at] for at in counts]
+        earlier = sketch.signals[list(counts), width : width + j].T.tolist()
+        return Balance(j, rows, list(counts.values()), earlier, signs[width:], loose)
 
     def _try_all_rows(self, neurons: list[Neuron], drivers: Sequence[int]) -> None:
         task = self._task
@@ -212,4 +281,7 @@ class Attempt:
         if len(wrong):
             self._add_rows([task.rows[at] for at in wrong[:_MORE_ROWS]])
         else:
-            self.network = lightened(assemble(task, neurons, drivers))
+            network = assemble(task, neurons, drivers)
+            if broken := self.existence.shape.hardware.broken_by(network):
+                raise ProofError(f"the network found breaks a limit: {broken[0]}")
+            self.network = lightened(network) if self.existence.shape.is_plain else network

@@ -142,4 +142,4 @@ def _answer(task: Task, reports: list[Report]) -> Network | list[Case]:
         return [Case(*case) for report in reports for case in report.get("cases", ())]
     lines, sinks = reports[-1]["network"]
     neurons = [Neuron(tuple(fanins), tuple(weights), threshold) for fanins, weights, threshold in lines]
-    return Network(task.table.inputs, neurons, dict(zip(task.table.outputs, sinks)))
+    return Network(task.ports, neurons, dict(zip(task.table.outputs, sinks)))

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from threshlogic.evidence.separability import Witness
 from threshlogic.evidence.shapes import Task
 from threshlogic.logic.bits import Bits, rows_of
 from threshlogic.network.composition import cone
 from threshlogic.network.limits import Limits
+from threshlogic.network.metrics import fanouts
 from threshlogic.network.network import Network
 from threshlogic.network.neuron import FIRST_INPUT, Neuron
 from threshlogic.threshold.branching import Relaxation
@@ -27,7 +27,7 @@ class Sketch(NamedTuple):
 
     signals: Bits  # (rows, inputs + neurons)
     fanins: Sequence[Sequence[int]]  # the columns of `signals` that each neuron may read
-    drivers: Sequence[int]  # the neuron of each output of the task
+    drivers: Sequence[int]  # the neuron of each output of the task; an input counts back from the first
 
     def _problem(self, j: int) -> Problem:
         fanins = self.fanins[j]
@@ -35,9 +35,15 @@ class Sketch(NamedTuple):
         problem.add_rows(self.signals[:, fanins], self.signals[:, j - len(self.fanins)])
         return problem
 
-    def witness(self, j: int, effort: Effort) -> Witness | None:
-        """Why no weights at all suit a neuron. Its rows are over the neuron's fan-ins."""
-        return Relaxation.of(self._problem(j)).solve(effort)
+    def witness(self, j: int, effort: Effort) -> dict[int, int] | None:
+        """Why no weights at all suit a neuron: the counts of a `Balance`, by place in `signals`."""
+        witness = Relaxation.of(self._problem(j)).solve(effort)
+        if witness is None:
+            return None
+        seen = self.signals[:, [*self.fanins[j], j - len(self.fanins)]] + np.uint8(ord("0"))
+        place = {line.tobytes().decode(): at for at, line in enumerate(seen)}
+        counts = {place[row + "1"]: count for row, count in witness.true_counts.items()}
+        return counts | {place[row + "0"]: -count for row, count in witness.false_counts.items()}
 
     def neuron(self, j: int, max_weight: int | None, effort: Effort, least: bool = False) -> Neuron | None:
         """A neuron over the columns of `signals`. Its weights are small, and with `least` the smallest."""
@@ -62,20 +68,31 @@ def simulate(task: Task, neurons: Sequence[Neuron]) -> Bits:
 
 def assemble(task: Task, neurons: Sequence[Neuron], drivers: Sequence[int]) -> Network:
     """The network for the task's whole table, given neurons over the task's own signals."""
-    table, first = task.table, FIRST_INPUT + len(task.table.inputs)
+    first = FIRST_INPUT + len(task.ports)
     signal = [*(FIRST_INPUT + i for i in task.inputs), *range(first, first + len(neurons))]
-    sinks = task.free | {output: first + j for output, j in zip(task.outputs, drivers)}
-    outputs = {name: sinks[output] for output, name in enumerate(table.outputs)}
-    return Network(table.inputs, renumbered(neurons, signal), outputs)
+    sinks = task.free | {output: signal[task.width + j] for output, j in zip(task.outputs, drivers)}
+    outputs = {name: sinks[output] for output, name in enumerate(task.table.outputs)}
+    return Network(task.ports, renumbered(neurons, signal), outputs)
 
 
-def trimmed(network: Network) -> Network:
-    """Without the neurons that reach no output."""
-    part = cone(network, *network.outputs)
-    inputs = [FIRST_INPUT + network.inputs.index(name) for name in part.inputs]
-    signal = [0, 1, *inputs, *range(network.first_neuron, network.signal_count)]
-    outputs = {name: signal[sink] for name, sink in part.outputs.items()}
-    return Network(network.inputs, renumbered(part.neurons, signal), outputs)
+def trimmed(network: Network, task: Task) -> Network:
+    """Without the neurons that reach no output, and the rails that nothing reads."""
+    return with_ports(cone(network, *network.outputs), task)
+
+
+def with_ports(network: Network, task: Task) -> Network:
+    """With all of the table's inputs, and then the rails that are read."""
+    read = {name for name, readers in zip(network.inputs, fanouts(network)[FIRST_INPUT:]) if readers}
+    ports = [name for name in task.ports if name in read or name in task.table.inputs]
+    place, first = {name: at for at, name in enumerate(ports, FIRST_INPUT)}, FIRST_INPUT + len(ports)
+    signal = [
+        0,
+        1,
+        *(place.get(name, 0) for name in network.inputs),
+        *range(first, first + len(network.neurons)),
+    ]
+    outputs = {name: signal[sink] for name, sink in network.outputs.items()}
+    return Network(ports, renumbered(network.neurons, signal), outputs)
 
 
 def renumbered(neurons: Sequence[Neuron], signal: Sequence[int]) -> list[Neuron]:

@@ -11,20 +11,21 @@ import numpy as np
 from threshlogic.evidence.minimality import Absence, Case
 from threshlogic.evidence.shapes import Shape, Task
 from threshlogic.exact import annealing
-from threshlogic.exact.attempt import Attempt, TooLarge
+from threshlogic.exact.attempt import Attempt, TooLarge, Unbounded
 from threshlogic.exact.cubes import Decider
 from threshlogic.exact.fitting import assemble, renumbered, trimmed
 from threshlogic.logic.bits import rows_of
 from threshlogic.logic.table import TruthTable
 from threshlogic.network.limits import Limits
-from threshlogic.network.metrics import Metrics
 from threshlogic.network.network import Network
 from threshlogic.network.neuron import Neuron
 from threshlogic.threshold.effort import Spent
 
 _POLISH = 1_000  # the effort for a figure that only breaks ties
+_GUESS = 50_000  # and for a network where nothing can be proved
 _MOST_CELLS_TO_LIGHTEN = 64  # neurons times rows
 _MOST_NEURONS_FROM_ABOVE = 12
+_TRIAL_WEIGHT = 8  # a bound under which to look for networks where nothing can be proved
 _FIRST_ANNEALED_ROUND = 8_000  # a question that ends sooner does not wait for numba
 
 
@@ -40,52 +41,82 @@ class Minimiser:
         self.proof: Absence | None = None  # of `at_least`, once that is more than a count of outputs
         self.optimiser: Callable[[], Network | None] | None = None  # asked once a question proves hard
         self._decider, self._rng = decider, np.random.default_rng(seed)
-        self._shape = Shape(0, limits.max_fanin, limits.max_weight, limits.max_depth)
+        self._shape = Shape.of(0, limits)
 
     @property
     def upper(self) -> float:
-        return self._rank(self.best.metrics)[0] if self.best else math.inf
+        return self._rank(self.best)[0] if self.best else math.inf
 
     def offer(self, network: Network) -> None:
-        network = trimmed(network)
-        if self.limits.violations(network.metrics):
+        network = trimmed(network, self.task)
+        if self.limits.broken_by(network):
             return
-        if self.best is None or self._rank(network.metrics) < self._rank(self.best.metrics):
+        if self.best is None or self._rank(network) < self._rank(self.best):
             self.best = network
 
     def run(self, enough: int | None = None) -> None:
         """Go on until the bounds meet, or are both on one side of `enough` neurons. Raises `Spent`."""
-        if self.limits.max_fanin is None and self.upper > len(self.task.rows):
+        if self._shape.max_fanin is None and self.upper > len(self.task.rows):
             self.offer(_by_rows(self.task))
         if not self.task.outputs:
             self.offer(assemble(self.task, [], []))
         bounded = math.isfinite(self.task.most_neurons(self._shape))
         if bounded or self.figures[0] != "neurons":
             self.consult()
-        if self.best is None and enough is None and bounded and not self._output_by_output(self._shape):
+        if self.best is None and enough is None and bounded and not self._any_size(self._shape):
             self.at_least = math.inf
-        if self.figures[0] != "neurons":
-            self._bisect()
-        elif self.at_least < self.upper:
-            self._ascend(enough)
+        try:
+            if self.figures[0] != "neurons":
+                self._bisect()
+            elif self.at_least < self.upper:
+                self._ascend(enough)
+        except Unbounded:
+            self._guess(enough)
+            if self.at_least < self.upper > (enough or 0):
+                raise
+
+    def _guess(self, enough: int | None) -> None:
+        """Look among networks with small weights. That there is none proves nothing."""
+        weight = min(self._shape.max_weight or _TRIAL_WEIGHT, _TRIAL_WEIGHT)
+        most = len(self.best.neurons) - 1 if self.best else _MOST_NEURONS_FROM_ABOVE
+        least = int(self.at_least) if self.figures[0] == "neurons" else self.task.floor
+        for neurons in range(least, min(most, enough or most) + 1):
+            if self._try(self._shape._replace(neurons=neurons, max_weight=weight), _GUESS):
+                return
 
     def polish(self, units: int = _POLISH) -> None:
         """Spend a little on the figures that break ties. This proves nothing."""
         if self.best is None or self.figures[0] not in ("neurons", "depth"):
             return
         with suppress(Spent):
+            unread = self._spare_rails(units)
             while True:
                 neurons, depth = self.best.metrics[:2]
                 neurons, depth = (
                     (neurons, depth - 1) if self.figures[0] == "neurons" else (neurons - 1, depth)
                 )
                 shape = self._shape._replace(neurons=neurons, max_depth=depth)
-                if not (depth > 0 and self.task.floor <= neurons and self._try(shape, units)):
+                if not (depth > 0 and self.task.floor <= neurons and self._try(shape, units, unread)):
                     break
             metrics = self.best.metrics
             shape = self._shape._replace(neurons=metrics.neurons, max_depth=metrics.depth)
             if metrics.neurons * len(self.task.rows) <= _MOST_CELLS_TO_LIGHTEN:
-                any(self._try(shape._replace(max_weight=w), units // 2) for w in range(1, metrics.max_weight))
+                weights = range(1, min(metrics.max_weight, _TRIAL_WEIGHT))
+                any(self._try(shape._replace(max_weight=w), units // 2, unread) for w in weights)
+
+    def _spare_rails(self, units: int) -> list[int]:
+        """Try to do without the rail of each input that turns no output off. Returns the rails left unread."""
+        task, half = self.task, self.task.width // 2
+        if not (task.railed and self.best):
+            return []
+        rails = {i: task.ports[task.inputs[i]] for i in range(half, task.width)}
+        cube = task.table.values.reshape(-1, *[2] * len(task.table.inputs))
+        for i, name in rails.items():
+            off, on = (cube.take(bit, 1 + task.inputs[i - half]) for bit in (0, 1))
+            if name in self.best.inputs and not ((off == 1) & (on == 0)).any():
+                shape = self._shape._replace(neurons=len(self.best.neurons))
+                self._try(shape, units, [i, *(k for k in rails if rails[k] not in self.best.inputs)])
+        return [i for i in rails if rails[i] not in self.best.inputs]
 
     def consult(self) -> None:
         """Ask the optimiser for a network, if that has not been done."""
@@ -93,8 +124,10 @@ class Minimiser:
         if optimiser and (network := optimiser()):
             self.offer(network)
 
-    def _rank(self, metrics: Metrics) -> list[int]:
-        return [getattr(metrics, figure) for figure in self.figures]
+    def _rank(self, network: Network) -> list[int]:
+        """Fewer rails break a tie first."""
+        first, *others = (getattr(network.metrics, figure) for figure in self.figures)
+        return [first, len(network.inputs), *others]
 
     def _ascend(self, enough: int | None) -> None:
         task, cases = self.task, list[Case]()
@@ -131,32 +164,40 @@ class Minimiser:
                 return True
         return False
 
-    def _try(self, shape: Shape, units: int) -> bool:
-        if shape.neurons > _MOST_NEURONS_FROM_ABOVE:
-            return False
-        with suppress(TooLarge), Attempt(self.task, shape, self._decider.pace, prove=False) as attempt:
-            if self._decider.advance(attempt, units) and attempt.network:
-                self.offer(attempt.network)
-                return True
-        return False
+    def _try(self, shape: Shape, units: int, unread: Sequence[int] = ()) -> bool:
+        """Whether a little effort finds a better network of some shape."""
+        before, pace = self.best, self._decider.pace
+        if shape.neurons <= _MOST_NEURONS_FROM_ABOVE:
+            with (
+                suppress(TooLarge),
+                Attempt(self.task, shape, pace, mirrors=not unread, prove=False) as attempt,
+            ):
+                attempt.leave_unread(unread)
+                if self._decider.advance(attempt, units) and attempt.network:
+                    self.offer(attempt.network)
+        return self.best is not before
 
     def _bisect(self) -> None:
         figure = self.figures[0]
-        if self.best is None and self.at_least < math.inf:
-            first = self._any(self.task, self._shape)
-            assert first, "only limits that bound the number of neurons can be impossible"
-            self.offer(first)
+        if self.best is None and self.at_least < math.inf and not self._offer_any(self._shape):
+            self.at_least = math.inf
+        if self.at_least == 0 < self.upper:  # outputs that equal inputs may yet need neurons
+            answer = self._decider.decide(self.task, self._shape)
+            if isinstance(answer, Network):
+                self.offer(answer)
+            else:
+                self.at_least, self.proof = 1, Absence(self.task, self._shape, answer)
         while self.at_least < self.upper:
             bound = int(self.at_least + self.upper - 1) // 2
             self._decider.progress(f"is there a network with {figure} {bound}?", self.at_least / self.upper)
             shape = self._shape._replace(**{f"max_{figure}": bound})  # type: ignore[arg-type]
-            if figure == "depth":
-                found = self._output_by_output(shape)
-            elif found := bool(network := self._any(self.task, shape)):
-                assert network
-                self.offer(network)
-            if not found:
+            if not (self._any_size(shape) if figure == "depth" else self._offer_any(shape)):
                 self.at_least = bound + 1
+
+    def _offer_any(self, shape: Shape) -> bool:
+        if network := self._any(self.task, shape):
+            self.offer(network)
+        return network is not None
 
     def _any(self, task: Task, shape: Shape) -> Network | None:
         """A network of any size within a shape's limits. With None, `proof` shows that there is none."""
@@ -169,8 +210,10 @@ class Minimiser:
         self.proof = Absence(task, shape._replace(neurons=neurons - 1), cases)
         return None
 
-    def _output_by_output(self, shape: Shape) -> bool:
-        """Offer a network within limits on depth, fan-in and weight. Sharing cannot help to meet those."""
+    def _any_size(self, shape: Shape) -> bool:
+        """Offer a network within the limits. Sharing cannot help to meet plain ones, so outputs go singly."""
+        if not shape.is_plain:
+            return self._offer_any(shape)
         if shape.max_fanin is None and shape.max_depth != 1:
             self.offer(_by_rows(self.task))
             return True

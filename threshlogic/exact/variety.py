@@ -10,6 +10,7 @@ from threshlogic.errors import InputError
 from threshlogic.evidence.pacing import Pace
 from threshlogic.evidence.shapes import Shape, Task
 from threshlogic.exact.attempt import Attempt, TooLarge
+from threshlogic.exact.fitting import with_ports
 from threshlogic.logic.bits import pack
 from threshlogic.network.limits import Limits
 from threshlogic.network.network import Network
@@ -25,7 +26,7 @@ def distinct_networks(task: Task, limits: Limits, smallest: Network) -> Iterator
         return
     if len(task.rows) > _MOST_ROWS:
         raise InputError(f"networks can be listed for up to {_MOST_ROWS} rows, got {len(task.rows)}")
-    shape, seen = Shape(len(smallest.neurons), limits.max_fanin, limits.max_weight, limits.max_depth), set()
+    shape, seen = Shape.of(len(smallest.neurons), limits), set()
     try:
         with Attempt(task, shape, Pace(), mirrors=False) as attempt:
             attempt.require_all_rows()
@@ -34,7 +35,7 @@ def distinct_networks(task: Task, limits: Limits, smallest: Network) -> Iterator
                 fires = attempt.exclude_found()
                 if (functions := frozenset(pack(fires ^ fires[0]))) not in seen:
                     seen.add(functions)
-                    yield network
+                    yield with_ports(network, task)
                 attempt.advance(Effort(Deadline()))
     except TooLarge:
         raise InputError(f"networks with {shape.describe()} are too large to list") from None

@@ -39,6 +39,11 @@ def is_safe(neuron: Neuron, tolerance: Fraction, physical: Fraction | None = Non
     return _is_safe(tuple(sorted(neuron.weights)), neuron.threshold, tolerance, physical)
 
 
+def can_tell_apart(firing: tuple[int, int], resting: tuple[int, int], tolerance: Fraction) -> bool:
+    """Whether some physical threshold is safe for two patterns, each a pair (S, A)."""
+    return -_highest(((-resting[0], resting[1]),), tolerance) < _highest((firing,), tolerance)
+
+
 def percent(tolerance: Fraction) -> str:
     return f"{float(100 * tolerance):.4g}%"
 

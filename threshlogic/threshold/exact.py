@@ -107,7 +107,7 @@ class Vertex:
 
     def enter(self, constraint: Constraint) -> Combination | None:
         """Take in a violated constraint. If no point is left, return a sum that reads 0 >= 1 or more."""
-        self._choose_integers()
+        self._choose_integers(constraint)
         rates: list[int] = (constraint.coefficients @ self._inverse).tolist()
         slot, room = self._ratio_test(rates)
         if constraint.row == KINK:
@@ -124,11 +124,13 @@ class Vertex:
         self._pivot(constraint, rates, slot, room)
         return None
 
-    def _choose_integers(self) -> None:
+    def _choose_integers(self, constraint: Constraint) -> None:
         """Use machine integers just when the next pivot cannot overflow them."""
         size, inverse = len(self.point), self._inverse
         small = size >= _MACHINE_INTEGERS_FROM and self.denominator < 1 << 20
-        small = small and int(np.abs(inverse).max()) * size < 1 << 30
+        small = (
+            small and int(np.abs(inverse).max()) * int(np.abs(constraint.coefficients).sum() + size) < 1 << 30
+        )
         self._inverse = inverse.astype(np.int64 if small else object, copy=False)
 
     def _ratio_test(self, rates: list[int]) -> tuple[int | None, int]:
