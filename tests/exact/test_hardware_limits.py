@@ -16,6 +16,8 @@ from threshlogic.evidence.existence import Balance, Existence
 from threshlogic.evidence.folder import MANIFEST
 from threshlogic.evidence.hardware import Fragile
 from threshlogic.evidence.shapes import Shape, Task
+from threshlogic.exact import minimiser
+from threshlogic.exact.constrained import SignedNeuron
 
 COLUMNS = {"a": 0b11110000, "b": 0b11001100, "c": 0b10101010}  # bit r is row r
 
@@ -196,17 +198,17 @@ def test_ternary_weights(source, neurons):
 
 
 @pytest.mark.parametrize(
-    ("limits", "neurons"),
+    "limits",
     [
-        ({"layered": True}, 3),
-        ({"non_negative": True, "max_threshold": 2, "max_fanin": 2}, 3),
-        ({"max_threshold": 0}, 3),
-        ({"tolerance": Fraction(1, 5), "max_weight": 1}, None),
-        ({"tolerance": Fraction(1, 4)}, 3),
+        {"layered": True},
+        {"non_negative": True, "max_threshold": 2, "max_fanin": 2},
+        {"max_threshold": 0},
+        {"max_fanout": 1},
+        {"tolerance": "25%", "max_weight": 3},
     ],
     ids=str,
 )
-def test_a_proof_holds_only_under_its_own_limits(tmp_path, limits, neurons):
+def test_a_proof_holds_only_under_its_own_limits(tmp_path, limits):
     tl.search("a ^ b", neurons=2, proof=tmp_path, **limits)
     assert any("at most 2 neurons" in claim for claim in tl.check(tmp_path).proved)
     manifest = json.loads((tmp_path / MANIFEST).read_text())
@@ -230,13 +232,30 @@ def test_false_steps_are_rejected(limits, step):
         Existence(Task.of(tl.load("a ^ b").table), Shape.of(2, tl.Limits(**limits))).take(step)
 
 
-@pytest.mark.parametrize("objective", ["depth", "wires", "weights"])
-def test_other_objectives(objective):
-    """XOR in layers is two gates of two wires each, and their OR; a passing input needs two relays."""
-    result = tl.search(
-        "p = a ^ b; q = a", layered=True, max_weight=1, max_fanin=2, objective=objective, neurons=None
-    )
-    assert result.optimal
+@pytest.mark.parametrize(
+    ("source", "limits", "least"),
+    [
+        ("p = a & b; q = a", {"layered": True}, {"depth": 1, "wires": 3, "weights": 5}),  # two layers of NOR
+        ("p = a; q = b", {"layered": True}, {"depth": 0, "wires": 0, "weights": 0}),
+        ("p = a; q = a; r = a", {"max_fanout": 2}, {"depth": 1, "wires": 1, "weights": 2}),
+        ("a & b", {"max_threshold": 1}, {"depth": 2, "wires": 3, "weights": 4}),  # [b - [-a >= 0] >= 1]
+        ("a & !b", {"weights": (-3, 2)}, {"depth": 1, "wires": 2, "weights": 6}),
+    ],
+)
+def test_other_objectives(source, limits, least):
+    for objective, figure in least.items():
+        result = tl.search(source, objective=objective, **limits)
+        assert (result.optimal, result.at_least) == (True, figure)
+
+
+def test_no_optimum_is_claimed_where_only_real_weights_were_found(monkeypatch):
+    fit = SignedNeuron.fit
+    monkeypatch.setattr(SignedNeuron, "fit", lambda self, known: known and fit(self, known))
+    monkeypatch.setattr(minimiser.Minimiser, "consult", lambda self: None)
+    monkeypatch.setattr(minimiser, "_TRIAL_WEIGHT", 3)  # two neurons need a weight of 5
+    result = tl.search("a ^ b", tolerance="25%")
+    assert (result.optimal, result.at_least, len(result.network.neurons)) == (False, 2, 3)
+    assert "bound on the weights" in result.stopped
 
 
 def test_rails_come_only_where_they_are_needed():

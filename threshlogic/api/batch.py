@@ -58,7 +58,8 @@ def batch(
     settings is skipped, unless it or its result has changed since.
     """
     limits, reading = take_limits(options)
-    settings = limits.given | {
+    settings: dict[str, Any] = limits.given
+    settings |= {
         "objective": objective,
         "effort": effort,
         "time_limit": time_limit,

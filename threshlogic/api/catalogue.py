@@ -14,7 +14,6 @@ import numpy as np
 from threshlogic.api.search import check_network, check_seed
 from threshlogic.budget import Deadline, Progress, silent
 from threshlogic.errors import InputError
-from threshlogic.evidence.shapes import Task
 from threshlogic.exact.catalogue import MAX_INPUTS, Entry, as_text, classes, table_of
 from threshlogic.exact.cubes import Decider
 from threshlogic.exact.minimiser import Minimiser
@@ -100,7 +99,7 @@ def _search_functions(inputs: int, functions: list[int], polish: bool) -> dict[i
     found, decider = {}, Decider(Effort(Deadline()))
     for function in functions:
         started, table = time.thread_time(), table_of(function, inputs)
-        minimiser = Minimiser(Task.of(table), Limits(), OBJECTIVES["neurons"], decider)
+        minimiser = Minimiser(table, Limits(), OBJECTIVES["neurons"], decider)
         minimiser.run()
         if polish:
             minimiser.polish(_POLISH)

@@ -114,8 +114,7 @@ def search(
     check_seed(seed)
     specification = _read(source, reading, proof)
     with _Run(deadline, jobs, scheduler, resume, proof is not None, progress) as run:
-        task = Task.of(specification.table, limits)
-        minimiser = Minimiser(task, limits, OBJECTIVES[objective], run.decider, seed)
+        minimiser = Minimiser(specification.table, limits, OBJECTIVES[objective], run.decider, seed)
         with run.stoppable():
             run.minimise(minimiser, specification, objective, seed, neurons)
     best, lower, upper = minimiser.best, minimiser.at_least, minimiser.upper
@@ -150,10 +149,12 @@ def pareto(
     deadline, (limits, reading) = Deadline(time_limit), take_limits(options)
     check_seed(seed)
     specification = _read(source, reading)
-    task, boxes, searches = Task.of(specification.table, limits), [limits], list[Minimiser]()
+    boxes, searches = [limits], list[Minimiser]()
     with _Run(deadline, jobs, scheduler, resume, False, progress) as run, run.stoppable():
         for box in boxes:  # what beats a box's smallest network must be shallower or lighter than it
-            minimiser = Minimiser(task, box, ("neurons", "depth", "max_weight"), run.decider, seed)
+            minimiser = Minimiser(
+                specification.table, box, ("neurons", "depth", "max_weight"), run.decider, seed
+            )
             for known in filter(None, [earlier.best for earlier in searches]):
                 minimiser.offer(known)
             searches.append(minimiser)

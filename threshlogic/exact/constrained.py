@@ -71,7 +71,7 @@ class SignedNeuron:
         return found
 
     def fit(self, known: Neuron | None) -> Neuron | None:
-        """A light neuron within the limits that has the sketch's values. `known` is SAT's own, if it has one."""
+        """A light neuron within the limits that has the sketch's values. `known` is SAT's own."""
         best = known if known and self._limits.allows(known) else None
         most = known.weight_sum if known and (best or self._shape.max_weight_sum) else math.inf
         for magnitudes in self._proposals():

@@ -33,8 +33,9 @@ class Minimiser:
     """Makes the first of some figures of `Metrics` least. The others break ties."""
 
     def __init__(
-        self, task: Task, limits: Limits, figures: Sequence[str], decider: Decider, seed: int = 0
+        self, table: TruthTable, limits: Limits, figures: Sequence[str], decider: Decider, seed: int = 0
     ) -> None:
+        task = Task.of(table, limits)
         self.task, self.limits, self.figures = task, limits, figures
         self.best: Network | None = None
         self.at_least: float = min(1, task.floor) if figures[0] == "depth" else task.floor  # inf: no network
@@ -105,7 +106,7 @@ class Minimiser:
                 any(self._try(shape._replace(max_weight=w), units // 2, unread) for w in weights)
 
     def _spare_rails(self, units: int) -> list[int]:
-        """Try to do without the rail of each input that turns no output off. Returns the rails left unread."""
+        """Try to do without the rail of each input that turns no output off. Returns the unread rails."""
         task, half = self.task, self.task.width // 2
         if not (task.railed and self.best):
             return []

@@ -29,7 +29,7 @@ def catalogued(specification: Specification, job: Job) -> Network | None:
     ):
         return None
     network = look_up(Task.of(specification.table))
-    return None if network is None or job.limits.violations(network.metrics) else network
+    return None if network is None or job.limits.broken_by(network) else network
 
 
 def suits(specification: Specification, job: Job, best: Metrics | None) -> bool:
@@ -48,9 +48,7 @@ def searched(
     from threshlogic.exact.minimiser import Minimiser
 
     decider = Decider(Effort(job.deadline, _EFFORT[job.effort]), progress=job.progress)
-    minimiser = Minimiser(
-        Task.of(specification.table), job.limits, OBJECTIVES[job.objective], decider, job.seed
-    )
+    minimiser = Minimiser(specification.table, job.limits, OBJECTIVES[job.objective], decider, job.seed)
     if best:
         minimiser.offer(best)
     with suppress(Spent):
