@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
@@ -61,7 +61,7 @@ class SearchResult:
         int | None
     )  # a proved bound on the objective's figure; None if no network exists, or for a wiring
     optimal: bool  # whether `found` meets that bound
-    proved: str | None  # the claim that the checker confirmed, if the bound is more than a count of outputs
+    proved: str | None  # the claim that was proved, if the bound is more than a count of outputs
     stopped: str | None  # why the search ended before it had an answer
     notes: tuple[str, ...] = ()
 
@@ -128,9 +128,9 @@ def search(
         best,
         None if lower == math.inf else int(lower),
         best is not None and lower == upper,
-        minimiser.proof and str(minimiser.proof),
+        run.clash or (minimiser.proof and str(minimiser.proof)),
         None if settled else run.stopped,
-        specification.notes,
+        specification.notes + ("a clash of limits has no evidence to save",) * bool(run.clash and proof),
     )
 
 
@@ -160,10 +160,12 @@ def pareto(
             searches.append(minimiser)
             run.minimise(minimiser, specification, "neurons", seed)
             metrics = minimiser.best and minimiser.best.metrics
-            tighter = (
-                {"max_depth": metrics.depth - 1, "max_weight": metrics.max_weight - 1} if metrics else {}
+            parts = [box & Limits(max_depth=metrics.depth - 1)] if metrics and metrics.depth > 1 else []
+            parts += (
+                [box & Limits(max_weight=metrics.max_weight - 1)]
+                if metrics and metrics.max_weight > 1
+                else []
             )
-            parts = [replace(box, **{name: most}) for name, most in tighter.items() if most > 0]
             boxes += [part for part in parts if part not in boxes]
     networks = front([minimiser.best for minimiser in searches if minimiser.best])
     for network in networks:
@@ -238,6 +240,7 @@ class _Run(Workers):
     ) -> None:
         self.decider = Decider(Effort(deadline), self, Journal(resume), keep_cases, progress)
         self.stopped: str | None = None
+        self.clash: str | None = None  # why the limits leave no network, if the optimiser could tell
         super().__init__(jobs, scheduler)
 
     @contextmanager
@@ -264,24 +267,25 @@ class _Run(Workers):
     ) -> None:
         """Start from the catalogue or the optimiser, but prove every bound anew."""
         task, deadline = minimiser.task, self.decider.effort.deadline
-        settings = minimiser.limits.given | {
-            "objective": objective,
-            "effort": "fast",
-            "seed": seed,
-            "jobs": 1,
-        }
-        minimiser.optimiser = lambda: (
-            compile(
-                specification, time_limit=deadline.remaining / 2, progress=self.decider.progress, **settings
-            ).found
-        )
+        settings: dict[str, Any] = {"objective": objective, "effort": "fast", "seed": seed, "jobs": 1}
+        settings |= minimiser.limits.given | {"progress": self.decider.progress}
+        # Hardware limits can rule out networks of every size at once, which SAT could never show.
+        may_clash = not minimiser.limits.is_plain and (enough is None or not self.decider.keep_cases)
+
+        def optimiser() -> Network | None:
+            result = compile(specification, time_limit=deadline.remaining / 2, **settings)
+            if may_clash and result.outcome is Outcome.IMPOSSIBLE:
+                minimiser.at_least, self.clash = math.inf, result.message
+            return result.found
+
+        minimiser.optimiser = optimiser
         if known := look_up(Task.of(task.table)):
             minimiser.offer(known)
-        if len(task.rows) * len(task.outputs) > _MOST_CELLS_UNAIDED:
+        if may_clash or len(task.rows) * len(task.outputs) > _MOST_CELLS_UNAIDED:
             minimiser.consult()
         try:
             minimiser.run(enough)
-        except Spent:
+        except (Spent, KeyboardInterrupt):
             minimiser.consult()
             raise
         if enough is None:

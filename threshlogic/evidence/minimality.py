@@ -95,7 +95,7 @@ def recheck(item: Item, folder: Path) -> str:
     shape = shape._replace(hardware=Limits(**item["shape"]["hardware"]))
     if not all(most is None or (type(most) is int and most > 0) for most in shape[1:6]):
         raise ProofError("a shape's limits must be whole numbers of at least 1")
-    if (shape.wiring is None) != (shape.drivers is None) or shape.wiring == []:
+    if (shape.wiring is None) != (shape.drivers is None) or not (shape.wiring is None or shape.wiring):
         raise ProofError("a wiring needs neurons, and the neuron of each output")
     cases = [
         Case(case["neurons"], case["cube"], read_text(folder, case["steps"]), read_text(folder, case["drat"]))

@@ -61,6 +61,8 @@ class Minimiser:
             self.offer(_by_rows(self.task))
         if not self.task.outputs:
             self.offer(assemble(self.task, [], []))
+        if self.at_least == math.inf:
+            return
         bounded = math.isfinite(self.task.most_neurons(self._shape))
         if bounded or self.figures[0] != "neurons":
             self.consult()
