@@ -82,7 +82,7 @@ def test_ctrl_c_leaves_a_network_and_a_bound():
         if "3 neurons" in activity:
             raise KeyboardInterrupt
 
-    result = tl.search(parity(5), progress=interrupt)
+    result = tl.search(parity(5), max_weight=1, progress=interrupt)
     assert (result.at_least, result.optimal, result.stopped) == (3, False, "the search was interrupted")
     assert tl.verify(result.network, parity(5)).verdict == "equivalent"
 

@@ -72,6 +72,7 @@ def command(
             front = pareto(specification, **settings)
         else:
             result = search(specification, **settings, **question)
+            print_notes(note for note in result.notes if note not in specification.notes)
     context.exit(
         _show_front(front, output, as_json) if trade_off else _show(result, output, as_json, question)
     )
