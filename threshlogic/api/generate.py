@@ -16,6 +16,7 @@ from threshlogic.api.compile import CompileResult, Outcome, compile
 from threshlogic.budget import Deadline, Progress, silent
 from threshlogic.constructions.design import Design
 from threshlogic.constructions.families import design_of
+from threshlogic.constructions.turing import turing_equations
 from threshlogic.errors import InputError, ProofError
 from threshlogic.logic.bits import rows_of
 from threshlogic.network.limits import LimitOptions, Limits
@@ -28,7 +29,7 @@ SAMPLE_ROWS = 2048
 
 def generate(
     name: str,
-    *sizes: int,
+    *sizes: int | str,
     objective: Literal["neurons", "depth", "wires", "weights"] = "neurons",
     effort: Literal["fast", "normal", "high"] = "normal",
     time_limit: float | None = None,
@@ -44,8 +45,10 @@ def generate(
     deadline, limits = Deadline(time_limit), Limits.of(**options)
     if objective not in OBJECTIVES:
         raise InputError(f"the objective must be one of {', '.join(OBJECTIVES)}; got {objective!r}")
-    design = design_of(name, sizes, limits.envelope)
     optimised = partial(compile, objective=objective, effort=effort, seed=seed, jobs=jobs, progress=progress)
+    if str(name).lower() == "turing":
+        return optimised(turing_equations(*sizes), time_limit=time_limit, **limits.given)
+    design = design_of(name, sizes, limits.envelope)
     starts, results = _starts(design, limits, objective), []
     for left, start in zip(range(len(starts), 0, -1), starts):
         results.append(optimised(start, time_limit=time_limit and deadline.remaining / left, **limits.given))

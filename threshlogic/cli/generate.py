@@ -13,7 +13,7 @@ from threshlogic.cli.output import json_option, print_json, progress_bar
 
 @click.command("generate")
 @click.argument("name", required=False)
-@click.argument("sizes", nargs=-1, type=int, metavar="[SIZE]...")
+@click.argument("sizes", nargs=-1, metavar="[SIZE]...")
 @output_option
 @goal_options
 @hardware_options
@@ -24,7 +24,7 @@ from threshlogic.cli.output import json_option, print_json, progress_bar
 def command(
     context: click.Context,
     name: str | None,
-    sizes: tuple[int, ...],
+    sizes: tuple[str, ...],
     output: str | None,
     as_json: bool,
     **options: Any,
@@ -35,6 +35,7 @@ def command(
     Examples:
       threshlogic generate parity 8
       threshlogic generate adder 32 --max-fanin 6 -o adder.v
+      threshlogic generate turing 1RB1LB_1LA1RH 6
     """
     if name is None:
         if output is not None:
@@ -47,14 +48,18 @@ def command(
     if output is not None:
         check_target(output)
     with progress_bar() as progress:
-        result = generate(name, *sizes, progress=progress, **options)
+        numbers = (int(size) if size.isdecimal() else size for size in sizes)
+        result = generate(name, *numbers, progress=progress, **options)
     report(context, result, options["objective"], output, as_json)
 
 
 def _list_families(as_json: bool) -> None:
+    from threshlogic.constructions import turing
     from threshlogic.constructions.families import FAMILIES
 
+    known = {name: (family.sizes, family.function) for name, family in FAMILIES.items()}
+    known["turing"] = turing.SIZES, turing.FUNCTION
     if as_json:
-        print_json({name: {"sizes": f.sizes, "function": f.function} for name, f in FAMILIES.items()})
+        print_json({name: {"sizes": sizes, "function": what} for name, (sizes, what) in known.items()})
     else:
-        click.echo("\n".join(f"{f'{name} {f.sizes}':18}{f.function}" for name, f in FAMILIES.items()))
+        click.echo("\n".join(f"{f'{name} {sizes}':20}{what}" for name, (sizes, what) in known.items()))

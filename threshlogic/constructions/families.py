@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from functools import partial
 from operator import add, eq, gt, mul
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from threshlogic.constructions import textbook as book
 from threshlogic.constructions.design import Design, Way, bus
@@ -177,10 +177,10 @@ FAMILIES = {
 }
 
 
-def design_of(name: str, sizes: tuple[int, ...], limits: Limits) -> Design:
+def design_of(name: str, sizes: tuple[Any, ...], limits: Limits) -> Design:
     """The member of a family with these sizes, or an error that says what is allowed."""
     if not isinstance(name, str) or (family := FAMILIES.get(name := name.lower())) is None:
-        raise InputError(f"no circuit is named {name!r}; there are {', '.join(FAMILIES)}")
+        raise InputError(f"no circuit is named {name!r}; there are {', '.join(FAMILIES)}, turing")
     words = family.sizes.split()
     needed = sum(not word.startswith("[") for word in words)
     if len(sizes) < needed or (len(sizes) > len(words) and not family.sizes.endswith("...")):
