@@ -7,6 +7,7 @@ from threshlogic.api.census import Census, census
 from threshlogic.api.check import CheckResult, check
 from threshlogic.api.compile import CompileResult, Outcome, Proof, compile
 from threshlogic.api.convert import Conversion, convert
+from threshlogic.api.draw import Drawing, draw
 from threshlogic.api.generate import generate
 from threshlogic.api.info import Info, info
 from threshlogic.api.search import ParetoResult, SearchResult, fit_weights, pareto, search, smallest_networks
@@ -50,6 +51,7 @@ __all__ = [
     "CubeTable",
     "Delay",
     "Difference",
+    "Drawing",
     "Info",
     "InputError",
     "LimitOptions",
@@ -95,6 +97,7 @@ __all__ = [
     "cone",
     "convert",
     "cut_delays",
+    "draw",
     "fit_weights",
     "fix",
     "generate",

@@ -58,6 +58,11 @@ class CompileResult:
             return f"no network within the limits was found, but one may exist: {self.reason}"
         return "a network was found"
 
+    def _repr_html_(self) -> str:
+        from threshlogic.pictures.notebook import result_html
+
+        return result_html(self.found, f"proof: {self.proof}" if self else self.message, self.optimal)
+
     def __bool__(self) -> bool:
         return self.found is not None
 

@@ -72,6 +72,11 @@ class SearchResult:
             raise ThreshlogicError(self.stopped or self.proved or "no network was found")
         return self.found
 
+    def _repr_html_(self) -> str:
+        from threshlogic.pictures.notebook import result_html
+
+        return result_html(self.found, self.stopped or self.proved, self.optimal)
+
     def __bool__(self) -> bool:
         return self.outcome is Outcome.FOUND
 

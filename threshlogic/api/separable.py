@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from numpy.typing import ArrayLike
@@ -21,7 +21,7 @@ from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.sources import Source, load
 from threshlogic.logic.bits import as_bits
 from threshlogic.logic.names import listing
-from threshlogic.logic.table import DONT_CARE, check_table_size
+from threshlogic.logic.table import DONT_CARE, TruthTable, check_table_size
 from threshlogic.network.limits import Limits
 from threshlogic.network.network import Network
 from threshlogic.network.neuron import FIRST_INPUT, Neuron
@@ -87,11 +87,37 @@ class Separability(OutputSeparability):
     inputs: tuple[str, ...]
     outputs: Mapping[str, OutputSeparability]
     notes: tuple[str, ...]
+    _table: TruthTable | None = field(default=None, repr=False, compare=False)  # of 2 or 3 inputs
 
     @property
     def network(self) -> Network:
         """A neuron for each output that has one."""
         return _network(self.inputs, self.outputs)
+
+    def cube(self) -> str:
+        """An SVG of each output's square or cube, with its line, plane or witness."""
+        from threshlogic.pictures.cube import Panel, cube
+
+        if self._table is None:
+            raise InputError(f"a cube shows 2 or 3 inputs, and this source has {len(self.inputs)}")
+        panels = [
+            Panel(
+                name, values, one.neuron, one.witness and (one.witness.true_counts, one.witness.false_counts)
+            )
+            for (name, one), values in zip(self.outputs.items(), self._table.values.tolist())
+        ]
+        return cube(self.inputs, panels)
+
+    def _repr_html_(self) -> str:
+        from threshlogic.pictures.cube import MOST_CUBES
+        from threshlogic.pictures.notebook import answers_html, image
+
+        settled = all(one.neuron or one.witness for one in self.outputs.values())
+        if self._table and settled and len(self.outputs) <= MOST_CUBES:
+            return image(self.cube(), f"separable: {self.verdict}")
+        return answers_html(
+            self.inputs, [(k, v.verdict, v.neuron, v.proved) for k, v in self.outputs.items()]
+        )
 
 
 @overload
@@ -153,8 +179,14 @@ def separable(
             specification.inputs, {k: _radial(v) for k, v in answers.items()}, notes
         )
     first = settling({name: answer.verdict for name, answer in answers.items()})
+    table = specification.table if len(specification.inputs) in (2, 3) else None
     return Separability(
-        **vars(answers[first]), output=first, inputs=specification.inputs, outputs=answers, notes=notes
+        **vars(answers[first]),
+        output=first,
+        inputs=specification.inputs,
+        outputs=answers,
+        notes=notes,
+        _table=table,
     )
 
 

@@ -38,6 +38,11 @@ class Simulation:
         waves = {"inputs": (self.inputs, self.rows), "outputs": (self.outputs, self.values)}
         save_waves(waves | ({"delays": (self.delays, self.states)} if state else {}), path)
 
+    def _repr_html_(self) -> str:
+        from threshlogic.pictures.notebook import rows_html
+
+        return rows_html(self.inputs, self.outputs, self.rows, self.values, len(self.rows))
+
     def strings(self, *, state: bool = False) -> dict[str, str]:
         """For each output, or with `state` each delay, a string with its `0`, `1` or `-` on each row."""
         names, values = (self.delays, self.states) if state else (self.outputs, self.values)

@@ -71,6 +71,13 @@ class VariantSeparability(VariantAnswer):
         wires |= {neuron: signal for signal, neuron in enumerate(neurons, FIRST_INPUT + len(self.inputs))}
         return VariantNetwork(self.inputs, neurons, {name: wires[neuron] for name, neuron in found.items()})
 
+    def _repr_html_(self) -> str:
+        from threshlogic.pictures.notebook import answers_html
+
+        return answers_html(
+            self.inputs, [(k, v.verdict, v.neuron, v.proved) for k, v in self.outputs.items()]
+        )
+
 
 def settling(verdicts: Mapping[str, Separable]) -> str:
     """The output that settles the verdict of all."""

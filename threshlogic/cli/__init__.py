@@ -25,6 +25,7 @@ COMMANDS = (
     "convert",
     "analog",
     "train",
+    "draw",
     "census",
     "catalogue",
     "batch",

@@ -35,18 +35,28 @@ def command(
     from threshlogic.api.convert import convert
     from threshlogic.formats.targets import check_target
 
-    output = None if output == "-" else output
-    if output is not None:
+    if (output := file_or_pipe(output, to, as_json)) is not None:
         check_target(output, to)
-    elif to is None or as_json:
+    result = convert(read_source(source, options), output, to=to, neuron=options["neuron"])
+    print_notes(result.notes)
+    print_written(output, result.data, as_json, format=result.format)
+
+
+def file_or_pipe(output: str | None, to: str | None, as_json: bool) -> str | None:
+    """The file to write, or None for standard output."""
+    if output not in (None, "-"):
+        return output
+    if to is None or as_json:
         raise click.UsageError(
             "give -o FILE" if as_json else "give -o FILE, or --to NAME for standard output"
         )
-    result = convert(read_source(source, options), output, to=to, neuron=options["neuron"])
-    print_notes(result.notes)
+    return None
+
+
+def print_written(output: str | None, data: bytes, as_json: bool, **facts: str) -> None:
     if output is None:
-        click.echo(result.data, nl=False)
+        click.echo(data, nl=False)
     elif as_json:
-        print_json({"output": output, "format": result.format, "bytes": len(result.data)})
+        print_json({"output": output, **facts, "bytes": len(data)})
     else:
         click.echo(f"wrote {click.format_filename(output)}")

@@ -63,6 +63,13 @@ class VerifyResult:
     def counterexample(self) -> dict[str, int] | None:
         return dict(self.differences[0].inputs) if self.differences else None
 
+    def _repr_html_(self) -> str:
+        from threshlogic.pictures.notebook import verdict_html
+
+        return verdict_html(
+            self.verdict, self.reason, [(d.inputs, d.left, d.right) for d in self.differences]
+        )
+
     def __bool__(self) -> bool:
         return self.verdict is Verdict.EQUIVALENT
 

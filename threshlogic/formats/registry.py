@@ -37,6 +37,7 @@ class Format(NamedTuple):
     dont_cares: bool = False  # its writer keeps them
     names: bool = True  # it holds the names of ports
     variants: bool = False  # it holds sigma-pi and radial neurons; the others get them lowered
+    needs: tuple[str, ...] = ()  # the packages that its writer takes from the extra of the same name
 
     def read(self, data: bytes, origin: str, options: ReadOptions) -> Specification:
         if self.reader is None:
@@ -63,9 +64,12 @@ FORMATS = (
     Format("blif", (".blif", ".eblif"), "blif", header=_BLIF, dont_cares=True),
     Format("bench", (".bench",), "bench", writer=None, header=_BENCH),
     Format("verilog", (".v", ".sv"), "verilog", header=_VERILOG),
-    Format("onnx", (".onnx",), "onnx", reader=None),
+    Format("onnx", (".onnx",), "onnx", reader=None, needs=("onnx",)),
     Format("graphml", (".graphml",), "graphml", reader=None),
     Format("dot", (".dot", ".gv"), "dot", reader=None),
+    Format("svg", (".svg",), "picture", reader=None, variants=True),
+    Format("png", (".png",), "picture", None, "write_png", variants=True, needs=("resvg_py", "ttf_opensans")),
+    Format("html", (".html", ".htm"), "picture", reader=None, writer="write_html", variants=True),
     Format("pla", (".pla",), "tables.pla", header=_PLA, netlist=False, dont_cares=True),
     Format("truth", (".truth",), "tables.truth", netlist=False, dont_cares=True, names=False),
     Format("csv", (".csv",), "tables.delimited", netlist=False, dont_cares=True),

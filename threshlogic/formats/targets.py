@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 from threshlogic.errors import InputError
+from threshlogic.extras import require
 from threshlogic.formats import registry
 from threshlogic.formats.sources import Logic, load
 
@@ -37,6 +38,8 @@ def writable_format(path: str, format: str | None = None) -> registry.Format:
     if form is None or form.writer is None:
         known = ", ".join(form.extensions[0] for form in registry.FORMATS if form.writer)
         raise InputError(f"cannot write {path}: the format must be one of {known}")
+    for package in form.needs:
+        require(package, form.name, f"writing {form.name.upper()}")
     return form
 
 

@@ -75,6 +75,11 @@ class TruthTable:
         """The (rows, outputs) values on (rows, inputs) bits."""
         return self.values[:, numbers_of(rows)].T
 
+    def _repr_html_(self) -> str:
+        from threshlogic.pictures.notebook import table_html
+
+        return table_html(self)
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, TruthTable):
             return NotImplemented
@@ -125,6 +130,11 @@ class CubeTable:
         for value in (0, 1, DONT_CARE):
             result[unpack(said[value], len(rows)) == 1] = value
         return result
+
+    def _repr_html_(self) -> str:
+        from threshlogic.pictures.notebook import table_html
+
+        return table_html(self)
 
     def dense(self) -> TruthTable:
         """The same function with every row listed."""

@@ -141,6 +141,11 @@ class Network(Parts):
         counts = f"{len(self.inputs)} inputs, {len(self.neurons)} neurons, {len(self.outputs)} outputs"
         return f"<Network of {counts}{f', {len(self.delays)} delays' if self.delays else ''}>"
 
+    def _repr_svg_(self) -> str:
+        from threshlogic.pictures.notebook import network_svg
+
+        return network_svg(self)
+
     def __str__(self) -> str:
         """A line for each neuron, such as `f = [a + b - 2*n1 >= 1]`."""
         return self.listing([neuron.inequality(self.names) for neuron in self.neurons])

@@ -190,6 +190,11 @@ class VariantNetwork:
     def __repr__(self) -> str:
         return f"<Variant{repr(self.wiring)[1:]}"
 
+    def _repr_svg_(self) -> str:
+        from threshlogic.pictures.notebook import network_svg
+
+        return network_svg(self)
+
     def __str__(self) -> str:
         return self.wiring.listing([neuron.inequality(self.names) for neuron in self.neurons])
 

@@ -1,0 +1,1 @@
+"""Networks, cubes and tables as SVG, PNG and HTML."""
