@@ -10,8 +10,7 @@ from helpers import run
 from sequential_helpers import counter, kiss, random_kiss, random_machine, shortest_difference
 
 import threshlogic as tl
-from threshlogic.equivalence.sequential import portfolio
-from threshlogic.equivalence.sequential.matching import Matcher
+from threshlogic.equivalence.sequential import matching, portfolio, running
 from threshlogic.evidence import states
 from threshlogic.evidence.equivalence import Evidence
 from threshlogic.evidence.induction import CONSTANT, Induction
@@ -30,7 +29,7 @@ def only(monkeypatch):
 
     def keep(*searches):
         monkeypatch.setattr(states, "MAX_INPUTS", -1)
-        monkeypatch.setattr(Matcher, "failing", property(lambda _: None, lambda *_: None), raising=False)
+        monkeypatch.setattr(portfolio._Portfolio, "_wandering", giving_up)
         for name in set(SEARCHES) - set(searches):
             monkeypatch.setattr(portfolio, name, giving_up)
         monkeypatch.setattr(portfolio._Portfolio, "_speculating", giving_up)
@@ -108,7 +107,10 @@ def test_a_retimed_pipeline_needs_a_deeper_induction(only, tmp_path):
     assert not tl.verify(early, late + "; init(_a) = 1")  # the step holds, but not the base
 
 
-def test_a_datapath_under_a_recoded_controller():
+@pytest.mark.parametrize("with_kernels", [False, True])
+def test_a_datapath_under_a_recoded_controller(with_kernels, monkeypatch):
+    for module in (matching, running) if with_kernels else ():
+        monkeypatch.setattr(module, "LARGE_TERMS", 0)
     text = random_kiss(random.Random(2), states=6)
     words = "; ".join(f"next(r{i}) = f ? d{i} ^ r{(i + 1) % 24} : r{i}" for i in range(24))
     sides = [tl.compose(kiss(text, coding).network, tl.load(words).network) for coding in ("gray", "one-hot")]

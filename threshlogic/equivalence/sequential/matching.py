@@ -6,12 +6,14 @@ matches but leads to one that does not. What is left is the largest set of match
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import xor
 
 import numpy as np
 
 from threshlogic.equivalence.prover import decide
+from threshlogic.equivalence.sequential.running import ALL, LARGE_TERMS, RUNS, Moment, Runner
 from threshlogic.equivalence.sweep import sweep
 from threshlogic.evidence.induction import CONSTANT, Induction, closed, induction_miter, tick_miter
 from threshlogic.evidence.lemmas import check_log
@@ -20,18 +22,15 @@ from threshlogic.evidence.pacing import Pace
 from threshlogic.evidence.question import Question, delays_of
 from threshlogic.evidence.stages import MAX_GATE_FANIN, Gates
 from threshlogic.evidence.states import Run
-from threshlogic.logic.bits import pack, random_columns
+from threshlogic.logic.bits import pack
 from threshlogic.network.composition import cone
 from threshlogic.network.network import Network
 from threshlogic.network.neuron import FALSE
-from threshlogic.network.simulation import simulate_columns
 
 Matches = list[int]
 
-_ROWS = 1024
 _FIRST_PATIENCE, _PATIENCE = 24, 3  # ticks that split nothing, after which a simulation ends
 _SWEEP_CONFLICTS = 2000
-_SWEPT_TERMS = 2000  # a smaller machine is not worth loading numba for
 
 
 def twins(question: Question) -> Matches | None:
@@ -44,17 +43,13 @@ def twins(question: Question) -> Matches | None:
 
 
 class Matcher:
-    def __init__(self, question: Question, pace: Pace) -> None:
-        self._question, self._pace = question, pace
-        self._machine = closed(question, rebuild(tick_miter(question), pace))
-        self._start = [delay.initial for delay in question.delays]
-        self._rng = np.random.default_rng(0)
-        self.failing: Run | None = None  # a run to a fault that simulation met, perhaps not a shortest one
+    def __init__(self, question: Question, runner: Runner, pace: Pace) -> None:
+        self._question, self._runner, self._pace = question, runner, pace
 
     def simulated(self) -> Matches:
         """The matches that hold on random runs."""
-        state = [value * ((1 << _ROWS) - 1) for value in self._start]
-        return self._simulate([CONSTANT] * len(state), state, [], _FIRST_PATIENCE, real=True)
+        start = self._runner.start
+        return self._split([CONSTANT] * len(start), self._runner.runs(start), _FIRST_PATIENCE)
 
     def inductive(self, matches: Matches) -> Matches:
         """As many of the matches as prove each other, or are not refuted with a little effort."""
@@ -68,7 +63,7 @@ class Matcher:
                 return matches
             near = self._near(row)
             state, inputs = self._meeting(matches, near[: len(matches)]), near[len(matches) :]
-            matches = self._simulate(matches, state, [inputs], _PATIENCE)
+            matches = self._split(matches, self._runner.runs(state, [inputs]), _PATIENCE)
 
     def guessed(self, simulated: Matches, proved: Matches) -> Matches:
         """The simulated matches. Unproved constants may only be slow, so they pair up by name instead."""
@@ -83,53 +78,36 @@ class Matcher:
 
     def split_by(self, matches: Matches, run: Run) -> Matches:
         """The matches that hold on a run, and on random ones that go on from it."""
-        ones = (1 << _ROWS) - 1
-        given = [[bit * ones for bit in row] for row in run]
-        return self._simulate(matches, [value * ones for value in self._start], given, _PATIENCE, real=True)
+        given = [[bit * ALL for bit in row] for row in run]
+        return self._split(matches, self._runner.runs(self._runner.start, given), len(run) + _PATIENCE)
 
     def machine(self, matches: Matches) -> Network:
         """The machine with matched delays and equal signals merged. A match that breaks is a fault."""
         tick, pace = rebuild(tick_miter(self._question, matches), self._pace), self._pace
-        if tick.terms > _SWEPT_TERMS:
+        if tick.terms > LARGE_TERMS:
             tick = Gates(MAX_GATE_FANIN).apply(tick, pace)
             assert tick.flat is not None
-            log = sweep(replace(tick, outputs={"": FALSE}), _SWEEP_CONFLICTS, pace, self._rng).log
+            log = sweep(replace(tick, outputs={"": FALSE}), _SWEEP_CONFLICTS, pace, self._runner.rng).log
             tick = rebuild(tick, pace, check_log(tick.flat, log, pace))
         return cone(closed(self._question, tick), "fault", "last")
 
     def _near(self, row: Sequence[int]) -> list[int]:
         """Columns with this row first, and then rows that differ from it ever more."""
-        odds = np.geomspace(0.5 / len(row), 0.5, _ROWS)[:, None] * (np.arange(_ROWS) > 0)[:, None]
-        return pack((self._rng.random((_ROWS, len(row)), np.float32) < odds) ^ np.array(row, np.bool_))
+        odds = np.geomspace(0.5 / len(row), 0.5, RUNS)[:, None] * (np.arange(RUNS) > 0)[:, None]
+        return pack((self._runner.rng.random((RUNS, len(row)), np.float32) < odds) ^ np.array(row, np.bool_))
 
     def _meeting(self, matches: Matches, state: list[int]) -> list[int]:
-        away, ones = [*self._away(state), 0], (1 << _ROWS) - 1  # the 0 is where CONSTANT points
-        return [away[match] ^ value * ones for match, value in zip(matches, self._start)]
+        """The states with each delay's value taken from its match."""
+        away = [*map(xor, state, self._runner.start), 0]  # the 0 is where CONSTANT points
+        return [away[match] ^ initial for match, initial in zip(matches, self._runner.start)]
 
-    def _away(self, state: list[int]) -> list[int]:
-        return [column ^ value * ((1 << _ROWS) - 1) for column, value in zip(state, self._start)]
-
-    def _simulate(
-        self, matches: Matches, state: list[int], given: list[list[int]], patience: int, real: bool = False
-    ) -> Matches:
-        """Split the classes by runs from some states, on some given inputs and then on random ones."""
-        machine, alive, history, quiet = self._machine, (1 << _ROWS) - 1, list[list[int]](), 0
-        while alive and quiet < patience:
-            self._pace.check()
-            if len(history) < len(given):
-                history.append(given[len(history)])
-            else:
-                history.append(random_columns(len(machine.inputs), _ROWS, self._rng))
-                quiet += 1
-            values = simulate_columns(machine, history[-1] + state, _ROWS)
-            fault, last, *state = (values[signal] for signal in machine.sinks)
-            if real and fault & alive and len(history) <= len(self.failing or history):
-                at = (fault & alive).bit_length() - 1
-                self.failing = [[column >> at & 1 for column in row] for row in history]
-            alive &= ~last
+    def _split(self, matches: Matches, moments: Iterator[Moment], patience: int) -> Matches:
+        quiet = 0
+        for state, alive, _ in moments:
             first = {(CONSTANT, 0): CONSTANT}
-            keys = zip(matches, (column & alive for column in self._away(state)))
+            keys = zip(matches, (away & alive for away in map(xor, state, self._runner.start)))
             split = [first.setdefault(key, number) for number, key in enumerate(keys)]
-            if split != matches:
-                matches, quiet = split, 0
+            matches, quiet = split, quiet + 1 if split == matches else 0
+            if quiet >= patience:
+                break
         return matches

@@ -10,12 +10,14 @@ import math
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, islice, repeat
 
 from threshlogic.equivalence.prover import decide
 from threshlogic.equivalence.sequential.engine import Engine, Report, Safe
 from threshlogic.equivalence.sequential.learning import learn_invariant
 from threshlogic.equivalence.sequential.listing import list_states
 from threshlogic.equivalence.sequential.matching import Matcher, Matches, twins
+from threshlogic.equivalence.sequential.running import Runner
 from threshlogic.equivalence.sequential.unrolled import bounded_search, induction_step
 from threshlogic.errors import ProofError
 from threshlogic.evidence.induction import Induction, induction_miter, machine_of
@@ -27,6 +29,7 @@ from threshlogic.evidence.states import Run, TooManyStates, visit
 from threshlogic.network.network import Network
 
 _FIRST_WORK = 100_000  # see `Report`
+_EARLY_TICKS = 64  # of random runs, before any work on a proof
 _GROWTH = 8  # of the work from one round to the next
 _USUAL_ROUNDS = 4  # where no limit is given
 _SHORTENING_WORK = 20_000_000
@@ -76,18 +79,20 @@ class _Portfolio:
         states = self._visiting(whole)
         if self._take_turns({states: 1}, _FIRST_WORK):
             return
-        matcher = Matcher(question, pace)
-        simulated = matcher.simulated()
-        self.found.run = matcher.failing
-        if self.found.run:
-            shortening = self._searching(bounded_search(whole, pace), whole, [])
-            self._take_turns({states: 1, shortening: 3}, min(self._budget, _SHORTENING_WORK))
+        runner = Runner(question, pace)
+        wandering, bounded = self._wandering(runner), self._searching(bounded_search(whole, pace), whole, [])
+        early = {states: 1.0, wandering: 4.0, bounded: 1.0}
+        if self._take_turns(early, _EARLY_TICKS * runner.work) or self.found.run:
             return
+        bounded.close()
+        matcher = Matcher(question, runner, pace)
+        simulated = matcher.simulated()
         matches = matcher.inductive(simulated)
         if self._prove(Induction(matches), rounds=1):
             return
         machine = matcher.machine(matches)
-        tasks = {states: 1.0, self._speculating(matcher, matcher.guessed(simulated, matches), matches): 2.0}
+        speculating = self._speculating(matcher, matcher.guessed(simulated, matches), matches)
+        tasks = {states: 1.0, wandering: 1.0, speculating: 2.0}
         for search, share in {
             bounded_search: 1,
             induction_step: 0.5,
@@ -113,12 +118,19 @@ class _Portfolio:
             self._take_turns({states: 1, learning(): 4}, self._budget)
 
     def _take_turns(self, shares: Mapping[_Task, float], budget: float) -> bool:
-        """Run the task that is furthest behind its share of the work, until one settles the question."""
-        spent, total, found = dict.fromkeys(shares, 0.0), 0.0, self.found
-        while spent and total < budget:
-            self._pace.check()
+        """Run the task that is furthest behind its share of the work, until one settles the question.
+
+        Once a failing run is known, the budget becomes that for finding a shortest one.
+        """
+        spent, total, found, shortening = dict.fromkeys(shares, 0.0), 0.0, self.found, False
+        while spent:
             if found.run and found.checked + 1 >= len(found.run):
                 return True
+            if found.run and not shortening:
+                budget, shortening = total + min(self._budget, _SHORTENING_WORK), True
+            if total >= budget:
+                break
+            self._pace.check()
             task = min(spent, key=spent.__getitem__)
             try:
                 work, checked = next(task)
@@ -148,6 +160,16 @@ class _Portfolio:
             else:
                 self._keep(self._widened(end.value, machine))
             return True
+
+    def _wandering(self, runner: Runner) -> _Task:
+        """Random runs, ever longer. One that fails is kept until a search finds a shorter."""
+        for length in chain((64, 256, 1024), repeat(4096)):
+            for moment in islice(runner.runs(runner.start), length):
+                if moment.failing:
+                    self.found.run = moment.failing
+                    return False
+                yield Report(runner.work)
+        return False
 
     def _searching(self, engine: Engine, machine: Network, matches: Matches) -> _Task:
         result = yield from engine
