@@ -115,8 +115,7 @@ class Layout:
             levels = [y[other] + offset for other, offset in pulls[signal]]
             near = [at for at in levels if least <= at <= most and abs(at - y[signal]) <= _SNAP]
             y[signal] = min(near, key=lambda at: abs(at - y[signal]), default=y[signal])
-        top = min((y[signal] - max(rooms[signal][0], _LABEL_ROOM) for signal in y), default=0)
-        return {signal: y[signal] - top for signal in y}
+        return _without_empty_bands(y, rooms)
 
     def _neighbours(self, rooms: dict[int, Room]) -> list[dict[int, dict[int, float]]]:
         """For each signal, those just above it and those just below, with the distance to keep."""
@@ -131,3 +130,15 @@ class Layout:
             for (upper, (_, down)), (lower, (up, _)) in pairwise(stack):
                 above[lower][upper] = below[upper][lower] = max(down + up, below[upper].get(lower, 0))
         return [above, below]
+
+
+def _without_empty_bands(y: dict[int, float], rooms: dict[int, Room]) -> dict[int, float]:
+    """Move signals up, so that the picture starts at 0 and no stretch of it holds only slanting wires."""
+    tops = {signal: y[signal] - max(rooms[signal][0], _LABEL_ROOM) for signal in y}
+    moved, rise = {}, min(tops.values(), default=0.0)
+    reached = rise
+    for signal in sorted(y, key=tops.__getitem__):
+        rise += max(0.0, tops[signal] - reached)
+        reached = max(reached, y[signal] + max(rooms[signal][1], _LABEL_ROOM))
+        moved[signal] = y[signal] - rise
+    return moved

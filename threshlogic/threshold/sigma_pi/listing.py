@@ -5,6 +5,7 @@ A term is a tuple of positions among the inputs that matter.
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -60,6 +61,16 @@ class Listing:
 
     def rows(self, numbers: Integers) -> Bits:
         return rows_of(numbers, len(self.support)) if self._listed is None else self._listed[numbers]
+
+    def face(self, position: int, bit: int) -> Listing:
+        """The same rows, of which only those matter that have this bit in one input."""
+        face = copy.copy(self)
+        face.values = self.values.copy()
+        if self._listed is None:
+            face.values.reshape(1 << position, 2, -1)[:, 1 - bit] = DONT_CARE
+        else:
+            face.values[self._listed[:, position] != bit] = DONT_CARE
+        return face
 
     def text(self, row: Sequence[int]) -> str:
         """A row as the specification has it, with zeros for the inputs that never matter."""

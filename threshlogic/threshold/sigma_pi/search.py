@@ -24,7 +24,6 @@ from threshlogic.threshold.posing import lists_rows, one_output
 from threshlogic.threshold.sigma_pi.fitting import Fitter
 from threshlogic.threshold.sigma_pi.listing import MAX_TERMS, Listing, Subcube
 from threshlogic.threshold.sigma_pi.terms import Thinning
-from threshlogic.threshold.simplex import Integers
 from threshlogic.threshold.single import Separable, find_neuron
 
 UNITS = 20_000
@@ -77,7 +76,7 @@ class _Search:
         self._listing, self._most, self._progress = listing, most, progress
         self._effort, self._units = effort, units
         self._subcubes: list[Subcube] = []
-        self._failed: tuple[int, Fitter, Integers] | None = None  # the last order that seemed too low
+        self._failed: Fitter | None = None  # of the last order that seemed too low
         self._reason: str | None = None
         polynomial = listing.polynomial()
         self._polynomial = polynomial if polynomial and polynomial.order <= most else None
@@ -120,7 +119,7 @@ class _Search:
     def _climb(self, lowest: int) -> tuple[SigmaPi | None, Fitter | None]:
         """The neuron of the first order that has one, and the fitter that holds its weights."""
         known = self._polynomial
-        effort = self._step(5) if known else self._effort
+        effort = self._step(25) if known else self._effort
         with suppress(Spent):
             for order in range(lowest, self._most + 1):
                 if (terms := self._products(order)) is None:
@@ -132,15 +131,31 @@ class _Search:
                 if fitter.fits(range(len(terms)), effort):
                     fitted = fitter.rounded(effort)
                     return rival if rival and len(rival.terms) <= len(fitted.terms) else fitted, fitter
-                self._failed = order, fitter, fitter.last_rows()
+                self._failed = fitter
         return known, None
+
+    def _narrowed(self, failed: Fitter) -> Fitter:
+        """Fix inputs for as long as the fit still fails, since a smaller cube has a far shorter witness.
+
+        Where an input is fixed, a product with it is zero or a shorter product, so it needs no term.
+        """
+        effort = self._step(5)
+        with suppress(Spent):
+            for position in reversed(range(len(self._listing.support))):
+                terms = [term for term in failed.terms if position not in term]
+                for bit in (0, 1):
+                    fitter = Fitter(failed.listing.face(position, bit), terms, self._progress)
+                    if not fitter.fits(range(len(terms)), effort):
+                        failed = fitter
+                        break
+        return failed
 
     def _rule_out(self, lowest: int, decisive: bool) -> Shortage | None:
         """The best witness to be had. One that settles the verdict may take as long as it needs."""
         if self._failed:
-            order, fitter, rows = self._failed
+            order, fitter = len(self._failed.terms[-1]), self._narrowed(self._failed)
             effort = self._effort if decisive and order == self._most else self._step(5)
             with suppress(Spent):
-                return Shortage(order, (fitter.group(range(len(fitter.terms)), rows, effort),))
+                return Shortage(order, (fitter.group(range(len(fitter.terms)), fitter.last_rows(), effort),))
         widest = [subcube for subcube in self._subcubes if len(subcube.free) == lowest > 1]
         return Shortage(lowest - 1, (self._listing.group(widest[0]),)) if widest else None
