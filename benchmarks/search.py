@@ -12,6 +12,7 @@ PROBLEMS.json lists objects with `name`, `outputs` (a string of 0, 1 and - for e
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -33,20 +34,23 @@ def solve(problem, seconds):
 
 
 def baseline_times(problems, script, python):
+    """The wall time of each problem, and the CPU time of all."""
     if script is None:
-        return {problem["name"]: problem["baseline_seconds"] for problem in problems}
+        listed = {problem["name"]: problem["baseline_seconds"] for problem in problems}
+        return listed, sum(listed.values())
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "problems.json")
         file.write_text(json.dumps(problems))
-        output = subprocess.run([python, script, file, "60"], check=True, stdout=subprocess.PIPE).stdout
-    return {line["name"]: line["seconds"] for line in map(json.loads, output.splitlines())}
+        output = subprocess.run([python, script, file, "600"], check=True, stdout=subprocess.PIPE).stdout
+    cpu = os.times().children_user + os.times().children_system
+    return {line["name"]: line["seconds"] for line in map(json.loads, output.splitlines())}, cpu
 
 
 def problems(arguments):
     listed = json.loads(arguments.file.read_text())
     known = [problem for problem in listed if problem["minimum"] is not None]
     others = [] if arguments.known_only else [problem for problem in listed if problem["minimum"] is None]
-    theirs = baseline_times(known, arguments.baseline, arguments.python)
+    theirs, their_cpu = baseline_times(known, arguments.baseline, arguments.python)
     total, total_cpu, wrong, settled = 0, 0, 0, 0
     print(f"{'problem':20} neurons at_least known    wall     cpu baseline")
     for problem in known + others:
@@ -60,11 +64,11 @@ def problems(arguments):
             wrong += not result.optimal or neurons != minimum
         figures = f"{neurons:7} {result.at_least:8} {minimum or '':5} {wall:7.2f} {cpu:7.2f}"
         print(f"{name:20} {figures} {theirs.get(name, ''):8}", flush=True)
-    baseline = sum(theirs.values())
-    print(
-        f"{len(known)} known: {total:.1f} s ({total_cpu:.1f} s of CPU); baseline {baseline:.1f} s", end="; "
-    )
-    print(f"ratio {total / baseline:.3f}\n{settled} of {len(others)} others settled; {wrong} mismatches")
+    for clock, ours, baseline in (("wall", total, sum(theirs.values())), ("CPU", total_cpu, their_cpu)):
+        print(
+            f"{len(known)} known, {clock}: {ours:.1f} s; baseline {baseline:.1f} s; ratio {ours / baseline:.3f}"
+        )
+    print(f"{settled} of {len(others)} others settled; {wrong} mismatches")
     sys.exit(bool(wrong))
 
 

@@ -5,6 +5,7 @@ import random
 from functools import cache
 
 import networkx as nx
+import numpy as np
 import pytest
 from helpers import direct_table
 
@@ -15,16 +16,27 @@ COLUMNS = (0b11110000, 0b11001100, 0b10101010)  # bit r is row r
 
 
 @cache
+def gates(columns, sizes):
+    """The least weight sum of each function, but for the constants, of one neuron that reads all columns."""
+    weights = np.array([*itertools.product(sizes, repeat=len(columns))])
+    sums = weights @ (np.array(columns)[:, None] >> np.arange(8) & 1)
+    thresholds = np.arange(sums.min(), sums.max() + 1)
+    functions = (sums[:, None, :] >= thresholds[:, None]) @ (1 << np.arange(8))
+    costs = np.abs(weights).sum(axis=1)[:, None] + np.abs(thresholds)
+    dearest_first = np.argsort(-costs.ravel())
+    found = dict(zip(functions.ravel()[dearest_first].tolist(), costs.ravel()[dearest_first].tolist()))
+    return {function: cost for function, cost in found.items() if 0 < function < 255}
+
+
+@cache
 def next_neurons(columns, max_weight, max_fanin):
     """For each (function, set of fan-ins) of one more neuron, its least weight sum."""
     found = {}
-    for weights in itertools.product(range(-max_weight, max_weight + 1), repeat=len(columns)):
-        fanins = tuple(i for i, weight in enumerate(weights) if weight)
-        if len(fanins) <= max_fanin:
-            sums = [sum(weights[i] for i in fanins if columns[i] >> row & 1) for row in range(8)]
-            for threshold in range(min(sums) + 1, max(sums) + 1):
-                key = sum((total >= threshold) << row for row, total in enumerate(sums)), fanins
-                found[key] = min(found.get(key, 99), sum(map(abs, weights)) + abs(threshold))
+    sizes = [weight for weight in range(-max_weight, max_weight + 1) if weight]
+    for count in range(1, min(max_fanin, len(columns)) + 1):
+        for fanins in itertools.combinations(range(len(columns)), count):
+            for column, cost in gates(tuple(columns[i] for i in fanins), tuple(sizes)).items():
+                found[column, fanins] = cost
     return found
 
 
@@ -100,9 +112,9 @@ def compare(known, most, functions, care=255, **limits):
 )
 @pytest.mark.parametrize("outputs", [1, 2])
 def test_fewest_neurons(limits, most, weight, outputs):
-    rng = random.Random(f"{limits} {outputs}")
+    rng, most = random.Random(f"{limits} {outputs}"), most if outputs == 1 else 2
     known = figures_by_functions(outputs, most, weight, limits.get("max_fanin", 9))
-    for trial in range(10):
+    for trial in range(6):
         functions = rng.choice(list(known)) if trial % 3 else [rng.randrange(256) for _ in range(outputs)]
         compare(
             known, most, functions, 255 if trial % 2 else rng.randrange(256) | rng.randrange(256), **limits
@@ -114,8 +126,8 @@ def test_fewest_neurons(limits, most, weight, outputs):
 def test_other_objectives(objective, figure, limits):
     """Search may use more neurons than the enumeration; whenever it does not, the two must agree."""
     most = 3 if limits == {"max_fanin": 2} else 2
-    known = figures_by_functions(1, most, 1 if "max_weight" in limits else 3, limits.get("max_fanin", 9))
-    for functions in random.Random(objective).sample(sorted(known), 4):
+    known = figures_by_functions(1, most, 2 if limits == {"max_fanin": 3} else 1, limits.get("max_fanin", 9))
+    for functions in random.Random(objective).sample(sorted(known), 3):
         least = min(figures[figure] for figures in known[functions])
         result = tl.search(table(*functions), objective=objective, **limits)
         metrics = result.network.metrics

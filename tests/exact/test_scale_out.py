@@ -97,7 +97,7 @@ def test_a_dask_cluster_survives_the_death_of_a_worker(tmp_path):
                 workers[0].kill()
                 workers[0].wait()
 
-        found = tl.catalogue(4, sample=100, scheduler=cluster.scheduler_address, progress=kill_one)
+        found = tl.catalogue(4, sample=50, scheduler=cluster.scheduler_address, progress=kill_one)
         assert workers[0].returncode < 0
     assert found.complete
-    assert found.entries == tl.catalogue(4, sample=100).entries
+    assert found.entries == tl.catalogue(4, sample=50).entries

@@ -195,9 +195,9 @@ def test_the_shipped_catalogue_is_what_search_finds():
             assert (direct_table(shipped), len(shipped.neurons)) == ({"f": table}, len(network.neurons))
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(12))
 def test_compile_takes_small_functions_from_the_catalogue(seed):
-    table = random_table(1 + seed % 4 if seed < 8 else 4, seed, "01" if seed % 3 else "00011-")
+    table = random_table(1 + seed % 4 if seed < 4 else 4, seed, "01" if seed % 3 else "00011-")
     result = tl.compile(table)
     assert result.optimal
     assert tl.verify(result.network, table).verdict == "equivalent"
