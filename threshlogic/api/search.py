@@ -272,18 +272,18 @@ class _Run(Workers):
     ) -> None:
         """Start from the catalogue or the optimiser, but prove every bound anew."""
         task, deadline = minimiser.task, self.decider.effort.deadline
-        settings: dict[str, Any] = {"objective": objective, "effort": "fast", "seed": seed, "jobs": 1}
+        settings: dict[str, Any] = {"objective": objective, "seed": seed, "jobs": 1}
         settings |= minimiser.limits.given | {"progress": self.decider.progress}
         # Hardware limits can rule out networks of every size at once, which SAT could never show.
         may_clash = not minimiser.limits.is_plain and (enough is None or not self.decider.keep_cases)
 
-        def optimiser() -> Network | None:
-            result = compile(specification, time_limit=deadline.remaining / 2, **settings)
+        def optimiser(effort: Literal["fast", "normal"]) -> Network | None:
+            result = compile(specification, effort=effort, time_limit=deadline.remaining / 2, **settings)
             if may_clash and result.outcome is Outcome.IMPOSSIBLE:
                 minimiser.at_least, self.clash = math.inf, result.message
             return result.found
 
-        minimiser.optimiser = optimiser
+        minimiser.optimisers = [lambda: optimiser("fast"), lambda: optimiser("normal")]
         if known := look_up(Task.of(task.table)):
             minimiser.offer(known)
         if may_clash or len(task.rows) * len(task.outputs) > _MOST_CELLS_UNAIDED:

@@ -26,6 +26,7 @@ _GUESS = 50_000  # and for a network where nothing can be proved
 _MOST_CELLS_TO_LIGHTEN = 64  # neurons times rows
 _MOST_NEURONS_FROM_ABOVE = 12
 _TRIAL_WEIGHT = 8  # a bound under which to look for networks where nothing can be proved
+_FIRST_THOROUGH_ROUND = 16_000
 _FIRST_ANNEALED_ROUND = 8_000  # a question that ends sooner does not wait for numba
 
 
@@ -40,9 +41,9 @@ class Minimiser:
         self.best: Network | None = None
         self.at_least: float = min(1, task.floor) if figures[0] == "depth" else task.floor  # inf: no network
         self.proof: Absence | None = None  # of `at_least`, once that is more than a count of outputs
-        self.optimiser: Callable[[], Network | None] | None = None  # asked once a question proves hard
+        self.optimisers: list[Callable[[], Network | None]] = []  # asked in turn as questions prove hard
         self._decider, self._rng = decider, np.random.default_rng(seed)
-        self._shape = Shape.of(0, limits)
+        self._shape, self._turns = Shape.of(0, limits), 0
 
     @property
     def upper(self) -> float:
@@ -65,7 +66,7 @@ class Minimiser:
             return
         bounded = math.isfinite(self.task.most_neurons(self._shape))
         if bounded or self.figures[0] != "neurons":
-            self.consult()
+            self.consult(1 if self.figures[0] == "neurons" else 2)
         if self.best is None and enough is None and bounded and not self._any_size(self._shape):
             self.at_least = math.inf
         try:
@@ -121,11 +122,12 @@ class Minimiser:
                 self._try(shape, units, [i, *(k for k in rails if rails[k] not in self.best.inputs)])
         return [i for i in rails if rails[i] not in self.best.inputs]
 
-    def consult(self) -> None:
-        """Ask the optimiser for a network, if that has not been done."""
-        optimiser, self.optimiser = self.optimiser, None
-        if optimiser and (network := optimiser()):
-            self.offer(network)
+    def consult(self, turns: int = 1) -> None:
+        """Ask the first few optimisers for a network, where that has not been done."""
+        while self._turns < min(turns, len(self.optimisers)):
+            self._turns += 1
+            if network := self.optimisers[self._turns - 1]():
+                self.offer(network)
 
     def _rank(self, network: Network) -> list[int]:
         """Fewer rails break a tie first."""
@@ -147,7 +149,7 @@ class Minimiser:
 
     def _from_above(self, units: int, enough: int | None) -> Network | None:
         """Look for a smaller network than the best. Returns one that ends the search."""
-        self.consult()
+        self.consult(1 + (units >= _FIRST_THOROUGH_ROUND))
         while self.at_least < self.upper > (enough or 0):
             neurons = min(self.upper - 1, enough or math.inf)
             if not (
