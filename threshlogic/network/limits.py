@@ -113,6 +113,11 @@ class Limits:
             return True
         return sum(map(self.allows_weight, self.weights)) == 2 * (self.envelope.max_weight or 0) + 1
 
+    @property
+    def may_be_negative(self) -> bool:
+        """Whether some negative weight is allowed."""
+        return any(weight < 0 and self.allows_weight(weight) for weight in self.weights or (-1,))
+
     def allows_weight(self, weight: int) -> bool:
         if (self.non_negative and weight < 0) or (self.majority and abs(weight) > 1):
             return False

@@ -27,6 +27,7 @@ from threshlogic.synthesis.engine.patterns import MAX_ROWS
 from threshlogic.synthesis.engine.state import Engine
 from threshlogic.synthesis.engine.sweep import optimise_neurons
 from threshlogic.synthesis.engine.work import NONE, WIDEST, Work
+from threshlogic.synthesis.hardware.restraints import restrain, set_rules
 
 ONE_REGION = 600  # fewer neurons are not split, as the pinned ones would cost too much
 _REGION_SIZE = 1500
@@ -62,9 +63,8 @@ class Sweep:
 def swept(draft: Draft, sweep: Sweep, rng: np.random.Generator) -> Draft:
     flat = draft.flat
     regions = min(_MAX_REGIONS, 2 * -(-flat.neuron_count // (2 * _REGION_SIZE)))
-    cuts = np.linspace(
-        flat.first, flat.signal_count, 2 if flat.neuron_count < ONE_REGION else regions + 1
-    ).astype(int)
+    is_whole = flat.neuron_count < ONE_REGION or not draft.job.limits.is_plain
+    cuts = np.linspace(flat.first, flat.signal_count, 2 if is_whole else regions + 1).astype(int)
     level, height = draft.levels
     required = np.maximum(level, sweep.depth - height)
     # A signal that crosses regions is due at a level between its two bounds, so that both sides may plan.
@@ -86,6 +86,8 @@ def swept(draft: Draft, sweep: Sweep, rng: np.random.Generator) -> Draft:
         work.role[low:high] = np.where(pinned[low:high], roles.PINNED, roles.FREE)
         work.level[:low], work.level[low:high] = due[:low], level[low:high]
         work.required[low:high] = np.where(exported[low:high], due[low:high], required[low:high])
+        if not draft.job.limits.is_plain:
+            restrain(work, draft)
         return _run_region(draft.job, work, flat.first, range(low, high), sweep, region_rng)
 
     tasks = list(enumerate(rng.spawn(len(cuts) - 1)))
@@ -122,6 +124,7 @@ def _run_region(
     settings, optimise = engine.settings, job.kernel(optimise_neurons)
     settings.max_fanin, settings.kind = _max_fanin(job), PREPARE
     settings.max_weight = min(job.limits.max_weight or _MAX_WEIGHT, _MAX_WEIGHT)
+    set_rules(engine.rules, job.limits)
     optimise(engine, work, fitter, np.arange(first, own.stop))
     logs = [np.zeros(0, np.int32)]
     for move in sweep.moves:

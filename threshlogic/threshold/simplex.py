@@ -27,6 +27,7 @@ Integers = NDArray[np.int64]
 SOLVED, INFEASIBLE, GAVE_UP = range(3)
 NONE = -1
 ROW = -1  # in `holder`: the slot holds the slack of a tight row
+ZERO, NON_NEGATIVE = 1, 2  # in `banned`
 EPSILON = 1e-7
 
 
@@ -46,7 +47,7 @@ class Simplex(NamedTuple):
     cost: Floats  # (variables,)
     weight: Floats  # (variables,)
     sign: Integers  # (variables,) the side of zero that a basic variable is on; 0 for the others
-    banned: Bits  # (variables,) set one at any time, and the next `solve` holds it at zero
+    banned: Bits  # (variables,) what the next `solve` holds each to; NON_NEGATIVE only at a restart
     holder: Integers  # (slots,) the variable in each slot, or ROW
     tight: Integers  # (slots + 1,) the row in each ROW slot; after those in use, the row taken in last
     tableau: Floats  # (variables, slots)
@@ -123,7 +124,7 @@ def _misplaced_variable(lp: Simplex, variables: int) -> int:
     """A basic variable that is banned, or else the one that is furthest on the wrong side of zero."""
     found, worst = NONE, -EPSILON
     for j in range(variables):
-        if lp.banned[j] and abs(lp.weight[j]) > EPSILON:
+        if lp.banned[j] == ZERO and abs(lp.weight[j]) > EPSILON:
             return j
         if lp.sign[j] * lp.weight[j] < worst:
             found, worst = j, lp.sign[j] * lp.weight[j]
@@ -172,7 +173,8 @@ def _ratio_test(lp: Simplex, variables: int, gap: float) -> tuple[int, float]:
     for slot in range(variables):
         rate = lp.pivot_row[slot] if gap > 0 else -lp.pivot_row[slot]
         j = lp.holder[slot]
-        if abs(rate) < EPSILON or (rate < 0 if j == ROW else lp.banned[j] != 0):
+        held = NON_NEGATIVE if j == ROW else lp.banned[j]
+        if abs(rate) < EPSILON or held == ZERO or (held == NON_NEGATIVE and rate < 0):
             continue
         price = (lp.slope[slot] if rate > 0 else -lp.slope[slot]) + (0.0 if j == ROW else lp.cost[j])
         ratio = price / abs(rate)

@@ -17,6 +17,7 @@ from threshlogic.errors import ProofError
 from threshlogic.evidence.folder import Item, ProofWriter, file_in, read_network, read_text
 from threshlogic.evidence.steps.flat import Flat
 from threshlogic.evidence.steps.local import LocalStage
+from threshlogic.evidence.steps.retuning import RetuningStage
 from threshlogic.evidence.steps.structure import StructuralStage
 from threshlogic.evidence.steps.sums import Block, Cone, Identity, SumStage
 from threshlogic.network.network import Network
@@ -31,7 +32,7 @@ class Stage(Protocol):
     def apply(self, flat: Flat) -> Flat: ...
 
 
-_STAGES: dict[str, Any] = {kind.__name__: kind for kind in (LocalStage, StructuralStage, SumStage)}
+_STAGES: dict[str, Any] = {kind.__name__: kind for kind in (LocalStage, RetuningStage, StructuralStage, SumStage)}
 _TUPLES: dict[str, Any] = {kind.__name__: kind for kind in (Neuron, Block, Cone, Identity)}
 
 

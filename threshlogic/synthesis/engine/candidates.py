@@ -6,6 +6,7 @@ from threshlogic.kernels import kernel
 from threshlogic.synthesis.engine.chance import roll, uniform
 from threshlogic.synthesis.engine.fit import BIAS
 from threshlogic.synthesis.engine.moves import ANY, UNWIRE
+from threshlogic.synthesis.engine.rules import may_read
 from threshlogic.synthesis.engine.state import Engine
 from threshlogic.synthesis.engine.window import MAX_GUESSES, ONE, TARGET, Window
 from threshlogic.synthesis.engine.work import FIXED, FREE, WIDEST, Work
@@ -34,6 +35,8 @@ def choose_candidates(engine: Engine, work: Work, lp: Simplex, victim: int) -> i
         if variable >= win.core and strangers == settings.strangers:
             break
         readable = work.role[signal] >= FIXED and (signal != victim or settings.kind == UNWIRE)
+        if engine.rules.active:
+            readable = readable and may_read(engine.rules, work, win.signal[TARGET], signal, variable < win.core)
         if readable and win.below[variable] and work.level[signal] < latest:
             lp.signal[variables] = variable
             lp.cost[variables] = _price(engine, work, variable) * (2 if work.level[signal] >= due else 1)
@@ -70,7 +73,7 @@ def add_guesses(engine: Engine, work: Work, victim: int) -> None:
             for edge in range(win.edges, win.edges + count):
                 usable = usable and win.source[edge] != pick
             if usable and work.level[signal] + 1 < due:
-                negative = roll(dice, 2)
+                negative = 0 if engine.rules.active and engine.rules.non_negative else roll(dice, 2)
                 win.source[win.edges + count], win.weight[win.edges + count] = pick, 1 - 2 * negative
                 count, negated = count + 1, negated + negative
         if count >= 2:

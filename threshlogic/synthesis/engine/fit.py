@@ -9,7 +9,7 @@ import numpy as np
 from threshlogic.evidence.steps.flat import Integers
 from threshlogic.kernels import kernel
 from threshlogic.synthesis.engine.work import NONE, Definition
-from threshlogic.threshold.simplex import EPSILON, SOLVED, Rows, Simplex, new_simplex, solve
+from threshlogic.threshold.simplex import EPSILON, SOLVED, ZERO, Rows, Simplex, new_simplex, solve
 
 BIAS = 0  # the LP's first variable weighs a column of ones
 _SCALES = 12
@@ -51,10 +51,10 @@ def fit(
         if essentials > bounds.fanin or support - bounds.fanin > bounds.bans - attempt:
             break
         _copy(lp, fitter.saved, variables)
-        lp.banned[lightest] = 1
+        held, lp.banned[lightest] = lp.banned[lightest], ZERO
         if solve(lp, variables, rows, row_count, bounds.cost, bounds.pivots) != SOLVED:
             _copy(fitter.saved, lp, variables)
-            lp.banned[lightest], fitter.essential[lightest] = 0, 1
+            lp.banned[lightest], fitter.essential[lightest] = held, 1
             essentials += 1
     return False
 
@@ -104,13 +104,13 @@ def _round(lp: Simplex, variables: int, rows: Rows, row_count: int, most: int, f
                     place -= 1
                 found.source[place], found.weight[place] = lp.signal[j], weight
                 found.size += 1
-        if _find_threshold(lp, rows, row_count, found):
+        if find_threshold(lp, rows, row_count, found):
             return True
     return False
 
 
 @kernel
-def _find_threshold(lp: Simplex, rows: Rows, row_count: int, found: Definition) -> bool:
+def find_threshold(lp: Simplex, rows: Rows, row_count: int, found: Definition) -> bool:
     """Set the threshold of least magnitude that separates the rows, if any does. The sums are exact."""
     sums, least, greatest = lp.sums, 0, 0
     for row in range(row_count):

@@ -5,13 +5,14 @@ from __future__ import annotations
 from threshlogic.evidence.steps.replay import ADD
 from threshlogic.kernels import kernel
 from threshlogic.synthesis.engine.chance import roll
-from threshlogic.synthesis.engine.fit import Bounds, Fitter, fit
+from threshlogic.synthesis.engine.fit import BIAS, Bounds, Fitter, fit
 from threshlogic.synthesis.engine.patterns import BLOCK, MAX_ROWS, add_neighbours, find_targets
 from threshlogic.synthesis.engine.prover import PROVED, REFUTED, prove, write_definition
+from threshlogic.synthesis.engine.rules import conform
 from threshlogic.synthesis.engine.state import Engine
 from threshlogic.synthesis.engine.window import TARGET, Window, define_twin, twin, unwire_partner
 from threshlogic.synthesis.engine.work import NONE, WIDEST, Definition, write
-from threshlogic.threshold.simplex import Rows, Simplex, restart
+from threshlogic.threshold.simplex import NON_NEGATIVE, ZERO, Rows, Simplex, restart
 
 
 @kernel
@@ -21,8 +22,13 @@ def search(engine: Engine, fitter: Fitter, variables: int) -> bool:
     rows = Rows(sample.bits[:], sample.target[:])
     bounds = Bounds(settings.max_fanin, settings.max_weight, settings.cost, settings.pivots, settings.bans)
     restart(fitter.lp, variables)
+    rules = engine.rules
+    for j in range(BIAS + 1, variables if rules.active and rules.non_negative else 0):
+        fitter.lp.banned[j] = NON_NEGATIVE
     for _ in range(settings.rounds):
         if sample.impossible or not fit(fitter, variables, rows, sample.rows, bounds, found):
+            return False
+        if rules.active and not conform(rules, fitter.lp, variables, rows, sample.rows, bounds.weight, found):
             return False
         if _ban_further_guesses(win, found, fitter.lp, variables):
             continue
@@ -65,7 +71,7 @@ def _ban_further_guesses(win: Window, found: Definition, lp: Simplex, variables:
         several = several or (found.source[i] >= win.first_guess and found.source[i] != guess)
     for j in range(variables if several else 0):
         if lp.signal[j] >= win.first_guess and lp.signal[j] != guess:
-            lp.banned[j] = 1
+            lp.banned[j] = ZERO
     return several
 
 

@@ -7,6 +7,7 @@ from threshlogic.kernels import Record, zeros
 from threshlogic.synthesis.engine.chance import Dice
 from threshlogic.synthesis.engine.patterns import Patterns
 from threshlogic.synthesis.engine.prover import Prover
+from threshlogic.synthesis.engine.rules import Rules
 from threshlogic.synthesis.engine.window import Window
 from threshlogic.synthesis.engine.work import WIDEST, Definition, Log
 
@@ -59,6 +60,7 @@ class Engine(Record):
     weight_left: int = 0
     reader: Integers = zeros(MAX_READERS)
     settings: Settings = Settings()
+    rules: Rules = Rules()
     dice: Dice = Dice()
     found: Definition = Definition()
     history: History = History()

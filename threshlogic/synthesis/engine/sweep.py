@@ -9,6 +9,7 @@ from threshlogic.synthesis.engine.chance import roll
 from threshlogic.synthesis.engine.fit import Fitter
 from threshlogic.synthesis.engine.moves import ANY, ELIMINATE, PREPARE, UNWIRE
 from threshlogic.synthesis.engine.patterns import add_random_block, start_patterns
+from threshlogic.synthesis.engine.rules import obeys
 from threshlogic.synthesis.engine.search import growth, guess_taken, plan_unwiring, search
 from threshlogic.synthesis.engine.state import Engine
 from threshlogic.synthesis.engine.window import TARGET, add_twins, close_window, gather, twin
@@ -56,7 +57,7 @@ def _try_move(engine: Engine, work: Work, fitter: Fitter, signal: int) -> None:
     logged, engine.history.length = engine.log.length, 0
     _set_allowance(engine, work, victim)
     for i in range(_list_targets(engine, work, signal, victim)):
-        if not _change(engine, work, fitter, engine.reader[i], victim):
+        if not _change(engine, work, fitter, engine.reader[i], victim) or not _is_legal(engine, work, victim):
             _undo(engine, work)
             engine.log.length = logged
             return
@@ -66,6 +67,17 @@ def _try_move(engine: Engine, work: Work, fitter: Fitter, signal: int) -> None:
     if work.role[engine.spare] == FREE:
         drop_unread(work, engine.log, engine.spare)
         engine.spare = victim
+
+
+@kernel
+def _is_legal(engine: Engine, work: Work, victim: int) -> bool:
+    """Whether what the present move has changed so far is within the hardware's limits."""
+    if not engine.rules.active:
+        return True
+    for i in range(engine.history.length):
+        if not obeys(engine.rules, work, engine.history.signal[i], victim):
+            return False
+    return work.role[engine.spare] != FREE or obeys(engine.rules, work, engine.spare, victim)
 
 
 @kernel

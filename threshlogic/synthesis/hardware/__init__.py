@@ -1,0 +1,1 @@
+"""Optimising within the limits of real hardware. `route` is the way in."""

@@ -1,0 +1,67 @@
+"""Split the gates that no allowed neuron can be, into gates that one can."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from heapq import heapify, heappop, heappush
+from itertools import groupby
+
+from threshlogic.constructions.circuit import Circuit
+from threshlogic.evidence.steps.cones import Gate, normal, peeled
+from threshlogic.evidence.steps.sums import Cone
+from threshlogic.network.gates import AND, OR
+from threshlogic.synthesis.draft import Draft
+from threshlogic.synthesis.hardware.gates import Gates
+
+
+def buildable(draft: Draft, gates: Gates) -> Draft:
+    """The draft with only gates that fit. Two-input ones are kept even if they do not."""
+    circuit, splitter = Circuit(draft.flat, draft.levels[0].tolist()), None
+    for signal, (fanins, weights, threshold) in enumerate(draft.flat.neurons(), draft.flat.first):
+        need = threshold - sum([weight for weight in weights if weight < 0])
+        if len(fanins) < 2 or not gates.fits(tuple(map(abs, weights)), need):
+            splitter = splitter or _Splitter(circuit, gates)
+            gate = normal(Gate(tuple([2 * fanin for fanin in fanins]), weights, threshold))
+            leaves = list(dict.fromkeys([*(literal >> 1 for literal in gate.literals), *fanins]))
+            circuit.cones.append(Cone(2 * signal, new := splitter.split(gate), leaves))
+            circuit.levels[signal] = circuit.level(new)
+    return draft.after(circuit.stage()) if splitter else draft
+
+
+class _Splitter:
+    def __init__(self, circuit: Circuit, gates: Gates) -> None:
+        self._circuit, self._gates = circuit, gates
+        self.split = cache(self._split)
+
+    def _split(self, gate: Gate) -> int:
+        """The literal of a gate in normal form, by cases on its heaviest inputs."""
+        literals, weights, need = gate
+        if len(literals) < 2:
+            return literals[0] if literals else int(need <= 0)
+        if len(literals) == 2 or self._gates.fits(weights, need):
+            return self._circuit.neuron(*gate)
+        operations, rest = peeled(weights, need)
+        if count := len(operations):
+            result = self.split(normal(Gate(literals[count:], weights[count:], rest)))
+            for operation, run in groupby(reversed(range(count)), operations.__getitem__):
+                result = self._tree(operation, [result, *(literals[at] for at in run)])
+            return result
+        off, on = (self.split(normal(Gate(literals[1:], weights[1:], need - w))) for w in (0, weights[0]))
+        if self._gates.fits((1, 1, 1), 2):
+            return self._circuit.neuron((literals[0], off, on), (1, 1, 1), 2)  # off implies on
+        return self._tree(OR, [off, self._tree(AND, [literals[0], on])])
+
+    def _tree(self, operation: int, literals: Sequence[int]) -> int:
+        """AND or OR, from gates as wide as fit, which take the earliest literals first."""
+        circuit = self._circuit
+        queue = [(circuit.level(literal), literal) for literal in literals if literal != (operation == AND)]
+        heapify(queue)
+        width = 2
+        while width < len(queue) and self._gates.fits((1,) * (width + 1), 1):
+            width += 1
+        while len(queue) > 1:
+            taken = [heappop(queue)[1] for _ in range((len(queue) - 2) % (width - 1) + 2)]
+            literal = circuit.neuron(taken, [1] * len(taken), len(taken) if operation == AND else 1)
+            heappush(queue, (circuit.level(literal), literal))
+        return queue[0][1]
