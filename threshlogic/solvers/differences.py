@@ -10,7 +10,9 @@ from threshlogic.budget import Deadline
 Integers = NDArray[np.int64]
 
 
-def cheapest(cost: Integers, low: Integers, high: Integers, gaps: Integers, deadline: Deadline) -> Integers | None:
+def cheapest(
+    cost: Integers, low: Integers, high: Integers, gaps: Integers, deadline: Deadline
+) -> Integers | None:
     """The x from `low` to `high` with the least `cost @ x`, or None if the deadline comes first.
 
     Each row (i, j, d) of `gaps` asks that x[i] - x[j] >= d.

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from threshlogic.logic.bits import Bits, pack, random_columns, rows_of, unpack
 from threshlogic.logic.table import DONT_CARE, CubeTable
@@ -27,6 +28,7 @@ class Sample:
     specification: Specification
     rows: Bits
     values: Bits  # (rows, outputs): 0, 1 or DONT_CARE
+    dual_rail: bool = False  # whether the inverses of the inputs come free
 
     @classmethod
     def of(cls, specification: Specification, rng: np.random.Generator) -> Sample:
@@ -44,6 +46,7 @@ class Sample:
         """Outputs that each need a neuron of their own: no two agree, and none is an input or a constant."""
         ones = (1 << len(self.rows)) - 1
         taken = {(column, column ^ ones) for column in (0, ones, *pack(self.rows))}
+        taken |= {(low, high) for high, low in taken if self.dual_rail}
         outputs = list(zip(pack(np.equal(self.values, 1)), pack(np.equal(self.values, 0))))
         partial = DONT_CARE in self.values
         distinct = []
@@ -55,20 +58,31 @@ class Sample:
                 distinct.append(output)
         return distinct
 
-    def least_support(self) -> list[int]:
-        """For each output, how many inputs are seen to change it by themselves."""
-        specification, counts = self.specification, np.zeros(self.values.shape[1], int)
-        inputs = len(specification.inputs)
-        if inputs <= _ALL_ROWS_INPUTS:
-            for position in range(inputs):
-                halves = specification.table.values.reshape(len(counts), 1 << position, 2, -1)
-                counts += (halves[:, :, 0] + halves[:, :, 1] == 1).any(axis=(1, 2))
-        elif inputs * (inputs + len(specification.network.neurons)) <= _MOST_FLIPS // 16:
-            for position in range(inputs):
+    @cached_property
+    def slopes(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """For each output and input, whether the output is seen to rise, and to fall, as that input rises."""
+        specification = self.specification
+        inputs, outputs = len(specification.inputs), len(specification.outputs)
+        rises, falls = np.zeros((2, outputs, inputs), bool)
+        is_whole = inputs <= _ALL_ROWS_INPUTS
+        if not is_whole and inputs * (inputs + len(specification.network.neurons)) > _MOST_FLIPS // 16:
+            return rises, falls
+        for position in range(inputs):
+            if is_whole:
+                halves = specification.table.values.reshape(outputs, 1 << position, 2, -1)
+                low, high = (halves[:, :, half].reshape(outputs, -1) for half in (0, 1))
+            else:
                 rows = self.rows.copy()
                 rows[:, position] ^= 1
-                counts += (self.values + specification.evaluate_batch(rows) == 1).any(axis=0)
-        return [int(count) for count in counts]
+                pair, is_high = (self.values.T, specification.evaluate_batch(rows).T), rows[:, position] == 1
+                low, high = np.where(is_high, *pair), np.where(is_high, *pair[::-1])
+            rises[:, position] = ((low == 0) & (high == 1)).any(axis=1)
+            falls[:, position] = ((low == 1) & (high == 0)).any(axis=1)
+        return rises, falls
+
+    def least_support(self) -> list[int]:
+        """For each output, how many inputs are seen to change it by themselves."""
+        return [int(count) for count in np.logical_or(*self.slopes).sum(axis=1)]
 
 
 def fewest_neurons(sample: Sample, separations: Mapping[int, Separation]) -> int:

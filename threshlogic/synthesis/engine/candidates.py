@@ -36,7 +36,9 @@ def choose_candidates(engine: Engine, work: Work, lp: Simplex, victim: int) -> i
             break
         readable = work.role[signal] >= FIXED and (signal != victim or settings.kind == UNWIRE)
         if engine.rules.active:
-            readable = readable and may_read(engine.rules, work, win.signal[TARGET], signal, variable < win.core)
+            readable = readable and may_read(
+                engine.rules, work, win.signal[TARGET], signal, variable < win.core
+            )
         if readable and win.below[variable] and work.level[signal] < latest:
             lp.signal[variables] = variable
             lp.cost[variables] = _price(engine, work, variable) * (2 if work.level[signal] >= due else 1)

@@ -49,7 +49,8 @@ def conform(
     for scale in range(1, _SCALES + 1 if rules.choices or rules.tolerance else 0):
         found.size = 0
         for j in range(BIAS + 1, variables):
-            if abs(lp.weight[j]) > EPSILON and (weight := _nearest(rules, scale * rules.unit * lp.weight[j])):
+            weight = _nearest(rules, scale * rules.unit * lp.weight[j]) if abs(lp.weight[j]) > EPSILON else 0
+            if weight:
                 if abs(weight) > most or found.size == support:
                     return False
                 found.source[found.size], found.weight[found.size] = lp.signal[j], weight
@@ -89,7 +90,8 @@ def _nearest(rules: Rules, weight: float) -> int:
     if not rules.choices:
         return int(np.floor(weight + 0.5))
     best = 0
-    for choice in rules.choice[: rules.choices]:
+    for i in range(rules.choices):
+        choice = rules.choice[i]
         if choice * weight > 0 and (best == 0 or abs(choice - weight) < abs(best - weight)):
             best = choice
     return best

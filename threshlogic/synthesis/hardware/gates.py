@@ -40,7 +40,9 @@ class Gates:
         built = [self.signs(weights, threshold, free) is not None for threshold in either]
         return any(built) if self.inverter else all(built)
 
-    def _signs(self, weights: tuple[int, ...], need: int, prices: tuple[tuple[int, int], ...]) -> Signs | None:
+    def _signs(
+        self, weights: tuple[int, ...], need: int, prices: tuple[tuple[int, int], ...]
+    ) -> Signs | None:
         """Cheap signs that give an allowed neuron. `prices` has each term's price for either sign."""
         if len(weights) <= _ALL_SIGNS:
             options: list[Signs] = list(product((0, 1), repeat=len(weights)))

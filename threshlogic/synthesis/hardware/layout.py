@@ -10,9 +10,7 @@ from dataclasses import replace
 
 from threshlogic.evidence.steps.retuning import RetuningStage
 from threshlogic.evidence.steps.structure import StructuralStage
-from threshlogic.network.network import Network
 from threshlogic.network.neuron import FIRST_INPUT, Neuron
-from threshlogic.network.rails import dual_rail
 from threshlogic.synthesis.draft import Draft, Job
 from threshlogic.synthesis.hardware.gates import Gates
 from threshlogic.synthesis.hardware.polarity import polarised
@@ -46,10 +44,8 @@ def laid_out(draft: Draft, job: Job, gates: Gates) -> Draft | None:
     return draft if tuned == neurons else draft.after(RetuningStage(tuned))
 
 
-def delivered(draft: Draft) -> tuple[Draft, Network]:
-    """A laid out draft as it is proved, and as the user gets it. They differ only in the rails."""
-    if not draft.job.limits.non_negative:
-        return draft, draft.network
+def without_copies(draft: Draft) -> Draft:
+    """A laid out draft in which each upright rail is the input itself."""
     first, kept = draft.flat.first, list[Neuron]()
     signal = list(range(first))
     for fanins, weights, threshold in draft.flat.neurons():
@@ -58,8 +54,7 @@ def delivered(draft: Draft) -> tuple[Draft, Network]:
         else:
             signal.append(first + len(kept))
             kept.append(Neuron(tuple([signal[fanin] for fanin in fanins]), weights, threshold))
-    draft = draft.after(StructuralStage(kept, [signal[sink] for sink in draft.flat.sinks.tolist()]))
-    return draft, dual_rail(draft.network)
+    return draft.after(StructuralStage(kept, [signal[sink] for sink in draft.flat.sinks.tolist()]))
 
 
 def _with_rails(first: int, neurons: list[Neuron], sinks: list[int]) -> tuple[int, list[Neuron], list[int]]:

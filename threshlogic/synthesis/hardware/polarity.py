@@ -13,7 +13,11 @@ from threshlogic.network.neuron import FIRST_INPUT, Neuron
 from threshlogic.synthesis.hardware.gates import Gates, signed
 
 _PASSES = 3
-_NEW, _SHARED, _UNUSUAL = 8, 2, 1  # prices: a second polarity, keeping one that few want, a first inverted one
+_NEW, _SHARED, _UNUSUAL = (
+    8,
+    2,
+    1,
+)  # prices: a second polarity, keeping one that few want, a first inverted one
 
 
 def polarised(flat: Flat, gates: Gates, shallow: bool) -> tuple[list[Neuron], list[int]] | None:

@@ -30,7 +30,9 @@ class Wiring:
         """The neurons, of which the rails stay first, and the sinks."""
         order = [*range(self._first, self._free), *self._order()]
         new = dict(zip([*range(self._first), *order], range(self._first + len(order))))
-        neurons = [Neuron(tuple([new[fanin] for fanin in self._fanins[at]]), *self._tunings[at]) for at in order]
+        neurons = [
+            Neuron(tuple([new[fanin] for fanin in self._fanins[at]]), *self._tunings[at]) for at in order
+        ]
         return neurons, [new[sink] for sink in self._fanins[_SINKS]]
 
     def limit_fanout(self, most: int, inverting: bool) -> bool:

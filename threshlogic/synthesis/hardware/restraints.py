@@ -15,11 +15,17 @@ def set_rules(rules: Rules, limits: Limits) -> None:
     rules.active = not limits.is_plain
     if not rules.active:
         return
-    rules.non_negative, rules.layered, rules.majority = not limits.may_be_negative, limits.layered, limits.majority
+    rules.non_negative, rules.layered, rules.majority = (
+        not limits.may_be_negative,
+        limits.layered,
+        limits.majority,
+    )
     rules.max_threshold = ANY if limits.max_threshold is None else min(limits.max_threshold, ANY)
     rules.max_fanout, rules.tolerance = min(limits.max_fanout or ANY, ANY), float(limits.tolerance or 0)
     choices = sorted((w for w in limits.weights or () if w and limits.allows_weight(w)), key=abs)
-    choices = [weight for weight in choices[:MAX_CHOICES] if abs(weight) < ANY] or [ANY] * bool(limits.weights)
+    choices = [weight for weight in choices[:MAX_CHOICES] if abs(weight) < ANY] or [ANY] * bool(
+        limits.weights
+    )
     rules.choices, rules.unit = len(choices), abs(choices[0]) if choices else 1
     rules.choice[: len(choices)] = choices
 

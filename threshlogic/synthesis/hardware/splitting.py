@@ -16,17 +16,27 @@ from threshlogic.synthesis.hardware.gates import Gates
 
 
 def buildable(draft: Draft, gates: Gates) -> Draft:
-    """The draft with only gates that fit. Two-input ones are kept even if they do not."""
-    circuit, splitter = Circuit(draft.flat, draft.levels[0].tolist()), None
-    for signal, (fanins, weights, threshold) in enumerate(draft.flat.neurons(), draft.flat.first):
-        need = threshold - sum([weight for weight in weights if weight < 0])
-        if len(fanins) < 2 or not gates.fits(tuple(map(abs, weights)), need):
-            splitter = splitter or _Splitter(circuit, gates)
-            gate = normal(Gate(tuple([2 * fanin for fanin in fanins]), weights, threshold))
-            leaves = list(dict.fromkeys([*(literal >> 1 for literal in gate.literals), *fanins]))
+    """The draft simplified, and with only gates that fit. Those of two inputs stay even if they do not."""
+    draft = draft.simplified()
+    while misfits := _misfits(draft, gates):  # splitting can make two fan-ins of a gate the same
+        circuit = Circuit(draft.flat, draft.levels[0].tolist())
+        splitter = _Splitter(circuit, gates)
+        for signal, old in misfits.items():
+            gate = normal(old)
+            leaves = list(dict.fromkeys(literal >> 1 for literal in (*gate.literals, *old.literals)))
             circuit.cones.append(Cone(2 * signal, new := splitter.split(gate), leaves))
             circuit.levels[signal] = circuit.level(new)
-    return draft.after(circuit.stage()) if splitter else draft
+        draft = draft.after(circuit.stage())
+    return draft
+
+
+def _misfits(draft: Draft, gates: Gates) -> dict[int, Gate]:
+    misfits = {}
+    for signal, (fanins, weights, threshold) in enumerate(draft.flat.neurons(), draft.flat.first):
+        magnitudes, need = tuple(map(abs, weights)), threshold - sum([w for w in weights if w < 0])
+        if magnitudes not in ((1,), (1, 1)) and not gates.fits(magnitudes, need):
+            misfits[signal] = Gate(tuple([2 * fanin for fanin in fanins]), weights, threshold)
+    return misfits
 
 
 class _Splitter:
