@@ -18,6 +18,8 @@ Tuning = tuple[tuple[int, ...], int]
 """Weights and a threshold."""
 Signs = tuple[int, ...]
 """For each term of a gate, 1 if it is read with a negative weight."""
+Prices = tuple[tuple[int, int], ...]
+"""For each term, the price of either sign."""
 
 _ALL_SIGNS = 4  # up to this fan-in, every choice of signs is tried
 _MOST_SUM = 1 << 10  # a heavier neuron is not retuned
@@ -30,20 +32,24 @@ class Gates:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.choices = limits.weights and [w for w in limits.weights if w and limits.allows_weight(w)]
-        self.tuned, self.signs = cache(self._tuned), cache(self._signs)
+        self.tuned, self._cheap_signs = cache(self._tuned), cache(self._signs)
         self.copier, self.inverter = self.tuned((1,), 1), self.tuned((-1,), 0)
 
     def fits(self, weights: tuple[int, ...], need: int) -> bool:
         """Whether a gate or its inverse can be built, given both polarities of each fan-in."""
-        free = ((0, 0),) * len(weights)
-        either = (need, sum(weights) - need + 1)
-        built = [self.signs(weights, threshold, free) is not None for threshold in either]
+        built = [self._any_signs(weights, k) is not None for k in (need, sum(weights) - need + 1)]
         return any(built) if self.inverter else all(built)
 
-    def _signs(
-        self, weights: tuple[int, ...], need: int, prices: tuple[tuple[int, int], ...]
-    ) -> Signs | None:
-        """Cheap signs that give an allowed neuron. `prices` has each term's price for either sign."""
+    def signs(self, weights: tuple[int, ...], need: int, prices: Prices) -> Signs | None:
+        """Cheap signs that give an allowed neuron. If there are none, the prices are not to blame."""
+        return self._cheap_signs(weights, need, prices) or self._any_signs(weights, need)
+
+    def _any_signs(self, weights: tuple[int, ...], need: int) -> Signs | None:
+        order = sorted(range(len(weights)), key=weights.__getitem__)
+        signs = self._cheap_signs(tuple(sorted(weights)), need, ((0, 0),) * len(weights))
+        return signs and tuple([sign for _, sign in sorted(zip(order, signs))])
+
+    def _signs(self, weights: tuple[int, ...], need: int, prices: Prices) -> Signs | None:
         if len(weights) <= _ALL_SIGNS:
             options: list[Signs] = list(product((0, 1), repeat=len(weights)))
         else:
@@ -91,7 +97,7 @@ def signed(weights: Sequence[int], need: int, signs: Signs) -> Tuning:
     return tuple([-weight if sign else weight for weight, sign in zip(weights, signs)]), need - lost
 
 
-def _some_signs(weights: Sequence[int], need: int, prices: Sequence[tuple[int, int]]) -> Iterator[Signs]:
+def _some_signs(weights: Sequence[int], need: int, prices: Prices) -> Iterator[Signs]:
     """The cheapest signs, and the steps from there to all positive and to all negative."""
     cheapest = [int(minus < plus) for plus, minus in prices]
     yield tuple(cheapest)
