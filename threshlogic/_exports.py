@@ -29,6 +29,7 @@ from threshlogic.logic.table import DONT_CARE, CubeTable, TruthTable
 from threshlogic.network.builder import Builder
 from threshlogic.network.composition import compose, cone, cut_delays, fix, rename
 from threshlogic.network.limits import LimitOptions, Limits
+from threshlogic.network.margins import Hardware
 from threshlogic.network.metrics import Metrics
 from threshlogic.network.network import Network
 from threshlogic.network.neuron import Delay, Neuron
@@ -52,6 +53,7 @@ __all__ = [
     "Delay",
     "Difference",
     "Drawing",
+    "Hardware",
     "Info",
     "InputError",
     "LimitOptions",

@@ -14,8 +14,11 @@ from threshlogic.errors import InputError, ProofError, ThreshlogicError
 from threshlogic.evidence.folder import check_destination, write_folder
 from threshlogic.formats.sources import Source, load
 from threshlogic.network.composition import restore_delays
-from threshlogic.network.limits import take_limits
+from threshlogic.network.limits import Limits, take_limits
+from threshlogic.network.margins import Hardware, with_physical
 from threshlogic.network.network import Network
+from threshlogic.network.rails import check_rail_names, closed_rails, with_inverse_states
+from threshlogic.network.specification import Specification
 from threshlogic.network.variants import Kind, variant_of
 from threshlogic.synthesis.compiler import Failure, Proof, compiled_network
 from threshlogic.synthesis.draft import EFFORTS, Job
@@ -41,6 +44,7 @@ class CompileResult:
     reason: str | None = None  # why none was found
     timed_out: bool = False  # whether the time limit cut the search short
     notes: tuple[str, ...] = ()
+    hardware: Hardware | None = None  # given if there are limits beyond fan-in, weight and depth
     sigma_pi: VariantSeparability | None = None  # for such neurons, what is proved about each output
 
     @property
@@ -107,17 +111,37 @@ def compile(
         return compile_sigma_pi(specification, max_order, job, proof)
     notes, logic = specification.notes, specification.logic
     delays = logic.delays if isinstance(logic, Network) else ()
-    result = compiled_network(specification.without_delays(), job)
+    result = compiled_network(_one_tick(specification, len(delays), limits), job)
+    has_inverse_states = bool(delays) and limits.non_negative  # the question asked may be too hard, then
     if isinstance(result, Failure):
-        outcome = Outcome.IMPOSSIBLE if result.impossible else Outcome.UNKNOWN
+        outcome = Outcome.IMPOSSIBLE if result.impossible and not has_inverse_states else Outcome.UNKNOWN
         return CompileResult(outcome, reason=result.reason, timed_out=deadline.passed, notes=notes)
-    network = restore_delays(result.network, delays)
+    if has_inverse_states:
+        network = closed_rails(result.network, specification.inputs, delays)
+    else:
+        network = restore_delays(result.network, delays)
     if broken := limits.broken_by(network):
         raise ProofError(f"the optimiser's result breaks a limit: {broken[0]}")
+    network, optimal = with_physical(network, limits.tolerance), result.optimal and not has_inverse_states
+    hardware = None if limits == limits.envelope else Hardware.of(network)
     if proof is not None:
         with write_folder(proof) as writer:
             for link in result.evidence:
                 link.store(writer)
     if neuron == "radial":
         network = cast(Network, variant_of(network, neuron))
-    return CompileResult(Outcome.FOUND, network, result.proof, result.optimal, None, deadline.passed, notes)
+    return CompileResult(
+        Outcome.FOUND, network, result.proof, optimal, None, deadline.passed, notes, hardware
+    )
+
+
+def _one_tick(specification: Specification, states: int, limits: Limits) -> Specification:
+    """The logic between the delays. With dual rails, it also feeds a delay for the inverse of each."""
+    cut = specification.without_delays()
+    if not limits.non_negative:
+        return cut
+    check_rail_names(cut.inputs)
+    if not states:
+        return cut
+    exdc = cut.exdc and with_inverse_states(cut.exdc, states, inverting=False)
+    return Specification(with_inverse_states(cut.network, states), exdc)

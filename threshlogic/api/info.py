@@ -10,6 +10,7 @@ import numpy as np
 from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.sources import Source, load
 from threshlogic.logic.table import DONT_CARE, CubeTable, TruthTable
+from threshlogic.network.margins import Hardware
 from threshlogic.network.metrics import Metrics
 
 
@@ -26,6 +27,7 @@ class Info:
     neuron: str | None = None  # the kind, where they are not threshold neurons
     order: int | None = None  # of sigma-pi neurons
     terms: int | None = None
+    hardware: Hardware | None = None  # of a network of threshold neurons
 
 
 def info(source: Source, **options: Unpack[ReadOptions]) -> Info:
@@ -40,4 +42,7 @@ def info(source: Source, **options: Unpack[ReadOptions]) -> Info:
         return Info("cubes", *ports, dont_cares, rows=len(logic.cubes))
     delays = tuple(delay.name for delay in logic.delays)
     metrics, facts = (specification.variant or logic).metrics, getattr(specification.variant, "facts", {})
-    return Info("network", *ports, specification.exdc is not None, delays, metrics, **facts)
+    hardware = None if specification.variant else Hardware.of(logic)
+    return Info(
+        "network", *ports, specification.exdc is not None, delays, metrics, hardware=hardware, **facts
+    )

@@ -16,6 +16,8 @@ from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.sources import Source, load
 from threshlogic.logic.names import listing
 from threshlogic.network.network import Network
+from threshlogic.network.rails import rails, single_rail
+from threshlogic.network.specification import Specification
 
 __all__ = ["Difference", "Verdict", "VerifyResult", "verify"]
 
@@ -53,6 +55,7 @@ def verify(
     if proof is not None:
         check_destination(proof)
     left, right = load(a, **options), load(other) if b is None else load(other, **options)
+    left, right = _tied(left, right), _tied(right, left)
     in_order = b is not None and (by_position or not (left.named and right.named))
     question = Question(left, right, _assumption(assume), b is None, in_order)
     notes = _notes(question)
@@ -69,6 +72,20 @@ def verify(
     elif proof is not None:
         notes.append("no proof was saved, as the verdict is unknown")
     return replace(result, notes=(*left.notes, *right.notes, *notes, *result.notes))
+
+
+def _tied(side: Specification, other: Specification) -> Specification:
+    """A dual-rail network reads `~a` as the inverse of `a`, unless the other side has the same inputs."""
+    network = side.logic
+    if (
+        not isinstance(network, Network)
+        or side.exdc
+        or set(side.inputs) == set(other.inputs)
+        or not rails(network)
+    ):
+        return side
+    note = f"dual rails: {listing(rails(network))} read as the inverse of the input without the ~"
+    return replace(side, logic=single_rail(network), notes=(*side.notes, note))
 
 
 def _assumption(source: Source | None) -> Network | None:

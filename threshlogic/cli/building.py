@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from threshlogic.cli.output import figures, print_notes
+from threshlogic.cli.output import counted, figures, print_notes
 from threshlogic.cli.sources import Command
+from threshlogic.logic.names import listing
 from threshlogic.network.limits import TARGETS, LimitOptions
 
 if TYPE_CHECKING:
+    from threshlogic.network.margins import Hardware
     from threshlogic.network.network import Network
 
 LESS = {
@@ -99,3 +101,27 @@ def print_network(network: Network, saved: bool) -> None:
     elif not saved:
         print_notes(["the network is too large to list here; -o FILE saves it"])
     click.echo(figures(network.metrics))
+
+
+def print_hardware(hardware: Hardware) -> None:
+    timing = (
+        "" if hardware.latency is None else f", layered with a latency of {counted(hardware.latency, 'tick')}"
+    )
+    click.echo(
+        f"max threshold {hardware.max_threshold}, max fan-out {hardware.max_fanout}, "
+        f"{counted(hardware.relays, 'relay')}{timing}"
+    )
+    if hardware.rails:
+        click.echo(f"inverse inputs: {listing(hardware.rails)}")
+    if hardware.tolerance is not None:
+        rounded_down = int(10_000 * hardware.tolerance) / 100
+        click.echo(f"tolerance {rounded_down:g}%; the weakest neuron is {hardware.weakest_neuron}")
+
+
+def hardware_fields(hardware: Hardware) -> dict[str, Any]:
+    return vars(hardware) | {"tolerance": None if hardware.tolerance is None else float(hardware.tolerance)}
+
+
+def physical_fields(network: Network) -> dict[str, Any]:
+    thresholds = dict(zip(network.names[network.first_neuron :], map(str, network.physical)))
+    return {"physical_thresholds": thresholds} if thresholds else {}

@@ -11,9 +11,12 @@ from threshlogic.cli.building import (
     LIMITS,
     effort_option,
     goal_options,
+    hardware_fields,
     hardware_options,
     jobs_option,
     output_option,
+    physical_fields,
+    print_hardware,
     print_network,
     proof_option,
 )
@@ -97,6 +100,7 @@ def report(
         save(result.network, output)
     if as_json:
         facts = {"optimal": result.optimal, "proof": result.proof, "timed_out": result.timed_out}
+        facts |= hardware_fields(result.hardware) | physical_fields(result.network) if result.hardware else {}
         print_json(
             {"outcome": result.outcome, **result.network.metrics._asdict(), **facts, **compile_fields(result)}
         )
@@ -106,6 +110,8 @@ def report(
 
 def _print_result(result: CompileResult, objective: str, saved: bool) -> None:
     print_network(result.network, saved)
+    if result.hardware:
+        print_hardware(result.hardware)
     print_sigma_pi(result)
     if result.optimal:
         click.echo(f"optimal: no network has {LESS[objective]}")

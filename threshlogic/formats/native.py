@@ -45,6 +45,8 @@ def _members(network: Network | VariantNetwork) -> list[str]:
     made: Sequence[Neuron | Variant] = network.neurons
     labels = names[len(names) - len(made) :]
     neurons = [f'{{"name": {name}, {_neuron_members(n, names)}}}' for name, n in zip(labels, made)]
+    for at, physical in enumerate(network.physical if isinstance(network, Network) else ()):
+        neurons[at] = f'{neurons[at][:-1]}, "physical_threshold": {ratio_text(physical)}}}'
     outputs = [f'{{"name": {json.dumps(name)}, "source": {names[s]}}}' for name, s in network.outputs.items()]
     return [
         f'"inputs": {json.dumps(network.inputs)}',
@@ -175,7 +177,11 @@ def _network(document: Any) -> Network | VariantNetwork:
         output["name"]: signal_of(output.get("source"), f"output {output['name']}") for output in outputs
     }
     if all(type(neuron) is Neuron for neuron in neurons):
-        return Network(inputs, neurons, sinks, closed, labels)
+        given = [
+            (name, e["physical_threshold"]) for name, e in zip(labels, entries) if "physical_threshold" in e
+        ]
+        physical = [ratio(value, f"the physical threshold of {name}") for name, value in given]
+        return Network(inputs, neurons, sinks, closed, labels, physical)
     variants = [SigmaPi.of(neuron) if isinstance(neuron, Neuron) else neuron for neuron in neurons]
     return VariantNetwork(inputs, variants, sinks, closed, labels)
 

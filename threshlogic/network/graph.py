@@ -3,7 +3,7 @@
 A node is a signal's name, and its `kind` is "input", "neuron" or "delay". A neuron has a
 `threshold`, and each edge into it a `weight`. A delay has an `initial` value and one edge in, or
 else a `constant` that it reads. `graph.graph["outputs"]` maps each output's name to a node, or to
-`False` or `True` for a constant.
+`False` or `True` for a constant. A neuron's `physical_threshold`, if any, is text such as "3/2".
 """
 
 from __future__ import annotations
@@ -36,6 +36,8 @@ def graph_of(network: Parts, names: Sequence[str]) -> nx.DiGraph[str]:
         graph.add_node(name, kind="neuron", threshold=neuron.threshold)
         for fanin, weight in zip(neuron.fanins, neuron.weights):
             graph.add_edge(names[fanin], name, weight=weight)
+    for name, physical in zip(names[network.first_neuron :], network.physical):
+        graph.nodes[name]["physical_threshold"] = str(physical)
     for delay in network.delays:
         if delay.source < FIRST_INPUT:
             graph.nodes[delay.name]["constant"] = delay.source

@@ -151,6 +151,11 @@ class Limits:
         for signal, neuron in enumerate(network.neurons, network.first_neuron):
             for limit, fault in self._faults(neuron):
                 faults.setdefault(limit, f"{network.names[signal]} {fault}")
+        for name, neuron, physical in zip(
+            network.names[network.first_neuron :], network.neurons, network.physical
+        ):
+            if self.tolerance is not None and not is_safe(neuron, self.tolerance, physical):
+                faults.setdefault("tolerance", f"{name} has the unsafe physical threshold {physical}")
         broken += faults.values()
         if self.max_fanout and (most := max(fanouts(network))) > self.max_fanout:
             broken.append(f"fan-out {most} exceeds {self.max_fanout}")

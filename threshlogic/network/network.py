@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain
 from types import MappingProxyType
@@ -28,7 +29,8 @@ class Network(Parts):
 
     Parts name each other by signal: 0 and 1 are the constants, and then come the inputs, the delays
     and the neurons. A neuron reads earlier signals, never a constant, and none twice. A delay or an
-    output reads any signal, so every loop passes through a delay. `labels` may name the neurons.
+    output reads any signal, so every loop passes through a delay. `labels` may name the neurons,
+    and `physical` may give each the threshold to build, as in `network.tolerance`.
     """
 
     def __init__(
@@ -38,15 +40,18 @@ class Network(Parts):
         outputs: Mapping[str, int],
         delays: Iterable[Delay] = (),
         labels: Iterable[str | None] | None = None,
+        physical: Iterable[Fraction] = (),
     ) -> None:
-        frozen = MappingProxyType(dict(outputs))
-        super().__init__(tuple(inputs), tuple(neurons), frozen, tuple(delays), tuple(labels or ()))
+        frozen, names = MappingProxyType(dict(outputs)), tuple(labels or ())
+        super().__init__(tuple(inputs), tuple(neurons), frozen, tuple(delays), names, tuple(physical))
         self._check_ports()
         self._check_neurons()
 
     def _check_ports(self) -> None:
         if len(self.labels) not in (0, len(self.neurons)):
             raise InputError(f"expected a label for each of {len(self.neurons)} neurons")
+        if len(self.physical) not in (0, len(self.neurons)):
+            raise InputError(f"expected a physical threshold for each of {len(self.neurons)} neurons")
         check_names(self.inputs, "input")
         check_names(self.outputs, "output")
         labels = [label for label in self.labels if label is not None]
@@ -126,7 +131,7 @@ class Network(Parts):
         return evaluate_rows(self, bits)
 
     def _key(self) -> tuple[object, ...]:
-        return self.inputs, self.neurons, tuple(self.outputs.items()), self.delays, self.names
+        return self.inputs, self.neurons, tuple(self.outputs.items()), self.delays, self.names, self.physical
 
     def __eq__(self, other: object) -> bool:
         return self._key() == other._key() if isinstance(other, Network) else NotImplemented
@@ -135,7 +140,14 @@ class Network(Parts):
         return hash(self._key())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Network, (self.inputs, self.neurons, dict(self.outputs), self.delays, self.labels)
+        return Network, (
+            self.inputs,
+            self.neurons,
+            dict(self.outputs),
+            self.delays,
+            self.labels,
+            self.physical,
+        )
 
     def __repr__(self) -> str:
         counts = f"{len(self.inputs)} inputs, {len(self.neurons)} neurons, {len(self.outputs)} outputs"
@@ -154,6 +166,7 @@ class Network(Parts):
         """The network as text, given the condition on which each neuron fires."""
         names = self.names
         lines = [f"{name} = [{text}]" for name, text in zip(names[self.first_neuron :], conditions)]
+        lines = [f"{line}  (physical threshold {p})" for line, p in zip(lines, self.physical)] or lines
         lines += [f"next({d.name}) = {names[d.source]}  (starts at {d.initial})" for d in self.delays]
         lines += [
             f"{name} = {names[signal]}"

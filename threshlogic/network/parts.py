@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 
 from threshlogic.network.neuron import FIRST_INPUT, Delay, Neuron
 
@@ -15,6 +16,7 @@ class Parts:
     outputs: Mapping[str, int]
     delays: tuple[Delay, ...]
     labels: tuple[str | None, ...]  # empty, or one for each neuron
+    physical: tuple[Fraction, ...] = ()  # likewise: the thresholds to build, which leave room for error
 
     @property
     def first_neuron(self) -> int:

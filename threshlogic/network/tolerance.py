@@ -95,9 +95,9 @@ def _highest(corners: Corners, tolerance: Fraction) -> Fraction:
 def _corners(weights: tuple[int, ...], threshold: int) -> Corners:
     """Those of the patterns that fire."""
     gains, losses = _sums(w for w in weights if w > 0), _sums(-w for w in weights if w < 0)
-    if isinstance(losses, range):  # the more is lost, the worse, once the threshold has to be made up
-        losses = [0, max(0, min(losses[-1], gains[-1] - threshold))]
-        gains = range(gains[-1] + 1)
+    if isinstance(losses, range):  # for each gain, the most that can be lost is worst
+        ends = (min(gains[-1], losses[-1] + threshold), gains[-1]) if isinstance(gains, range) else gains
+        losses = [max(0, min(losses[-1], gain - threshold)) for gain in ends]
     active = {}
     for loss in losses:
         if (need := threshold + loss) <= gains[-1]:
@@ -111,7 +111,12 @@ def _corners(weights: tuple[int, ...], threshold: int) -> Corners:
 
 
 def _sums(magnitudes: Iterable[int]) -> Sequence[int]:
-    values, sums = list(magnitudes), {0}
+    """The sums of the subsets, in order, or else a range that holds them."""
+    values, sums, reach = sorted(magnitudes), {0}, 0
+    for value in values:
+        reach += value if value <= reach + 1 else 0
+    if reach == sum(values):
+        return range(reach + 1)
     for value in values:
         sums |= {total + value for total in sums}
         if len(sums) > _MOST_SUMS:

@@ -14,11 +14,15 @@ from threshlogic.network.gates import AND, OR
 from threshlogic.synthesis.draft import Draft
 from threshlogic.synthesis.hardware.gates import Gates
 
+_MOST_ROUNDS = 8  # a round can make two fan-ins of a gate the same, which adds up their weights
+
 
 def buildable(draft: Draft, gates: Gates) -> Draft:
     """The draft simplified, and with only gates that fit. Those of two inputs stay even if they do not."""
     draft = draft.simplified()
-    while misfits := _misfits(draft, gates):  # splitting can make two fan-ins of a gate the same
+    for _ in range(_MOST_ROUNDS):
+        if not (misfits := _misfits(draft, gates)):
+            break
         circuit = Circuit(draft.flat, draft.levels[0].tolist())
         splitter = _Splitter(circuit, gates)
         for signal, old in misfits.items():
@@ -49,7 +53,7 @@ class _Splitter:
         literals, weights, need = gate
         if len(literals) < 2:
             return literals[0] if literals else int(need <= 0)
-        if len(literals) == 2 or self._gates.fits(weights, need):
+        if weights == (1, 1) or self._gates.fits(weights, need):
             return self._circuit.neuron(*gate)
         operations, rest = peeled(weights, need)
         if count := len(operations):
