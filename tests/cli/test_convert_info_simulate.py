@@ -29,6 +29,8 @@ def test_info_of_a_network_and_of_a_table():
         "3 inputs: a, b, c",
         "1 output: f",
         "1 neuron, depth 1, 3 wires, weight sum 6, max fan-in 3, max weight 2",
+        "max threshold 2, max fan-out 1, 0 relays, layered with a latency of 1 tick",
+        "tolerance 10.1%; the weakest neuron is f",
     ]
     assert json.loads(run("info", "a & b", "--json").stdout)["neurons"] == 1
     table = json.loads(run("info", "0xE8", "--json").stdout)

@@ -32,7 +32,9 @@ class Stage(Protocol):
     def apply(self, flat: Flat) -> Flat: ...
 
 
-_STAGES: dict[str, Any] = {kind.__name__: kind for kind in (LocalStage, RetuningStage, StructuralStage, SumStage)}
+_STAGES: dict[str, Any] = {
+    kind.__name__: kind for kind in (LocalStage, RetuningStage, StructuralStage, SumStage)
+}
 _TUPLES: dict[str, Any] = {kind.__name__: kind for kind in (Neuron, Block, Cone, Identity)}
 
 

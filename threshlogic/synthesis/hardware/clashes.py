@@ -62,7 +62,7 @@ def _reasons(sample: Sample, limits: Limits) -> Iterator[str]:
     if limits.max_fanout == 1:
         paths = rises.sum(axis=0) + falls.sum(axis=0)
         for position in np.flatnonzero(paths > 1 + limits.non_negative):
-            yield f"{inputs[position]} must take {paths[position]} paths to the outputs, but no signal may branch"
+            yield f"{inputs[position]} must take {paths[position]} paths to the outputs, but may not branch"
 
 
 def _allows_a_neuron(limits: Limits) -> bool:

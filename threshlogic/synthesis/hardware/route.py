@@ -9,7 +9,6 @@ polarities, and the layer of each neuron.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
@@ -36,7 +35,7 @@ _RELAYOUT = 4  # rounds between layouts
 _TINY = 48  # up to this many neurons, a draft may well be worked on uncompiled
 _QUICK = Reach(window=64, blocks=2, rounds=12, conflicts=100, bans=10)
 _PLAIN = Reach(window=48, blocks=1, rounds=10, conflicts=100, bans=6)
-_THRESHOLD_PRICE = float(os.environ.get("TP", 0.3))
+_THRESHOLD_PRICE = 0.3
 
 
 def sketches(job: Job) -> Iterator[Job]:
@@ -45,9 +44,6 @@ def sketches(job: Job) -> Iterator[Job]:
     box = reduce(Limits.__and__, _boxes(limits), limits.envelope)
     if objective == "neurons" and limits.layered:
         objective = "depth"
-    if os.environ.get("BOX"):
-        box = Limits(*eval(os.environ["BOX"]))
-    objective = os.environ.get("OBJ", objective)
     yield replace(job, limits=box, objective=objective)
     if limits.max_depth:
         yield from (
