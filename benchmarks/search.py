@@ -65,9 +65,7 @@ def problems(arguments):
         figures = f"{neurons:7} {result.at_least:8} {minimum or '':5} {wall:7.2f} {cpu:7.2f}"
         print(f"{name:20} {figures} {theirs.get(name, ''):8}", flush=True)
     for clock, ours, baseline in (("wall", total, sum(theirs.values())), ("CPU", total_cpu, their_cpu)):
-        print(
-            f"{len(known)} known, {clock}: {ours:.1f} s; baseline {baseline:.1f} s; ratio {ours / baseline:.3f}"
-        )
+        print(f"{len(known)} known, {clock}: {ours:.1f} s of {baseline:.1f} s, or {ours / baseline:.3f}")
     print(f"{settled} of {len(others)} others settled; {wrong} mismatches")
     sys.exit(bool(wrong))
 

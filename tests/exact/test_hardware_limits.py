@@ -7,17 +7,22 @@ from fractions import Fraction
 from functools import cache
 
 import networkx as nx
+import numpy as np
 import pytest
 from helpers import run
 
 import threshlogic as tl
+from threshlogic.budget import Deadline
 from threshlogic.errors import ProofError
 from threshlogic.evidence.existence import Balance, Existence
 from threshlogic.evidence.folder import MANIFEST
 from threshlogic.evidence.hardware import Fragile
+from threshlogic.evidence.pacing import Pace
 from threshlogic.evidence.shapes import Shape, Task
 from threshlogic.exact import minimiser
+from threshlogic.exact.annealing import anneal
 from threshlogic.exact.constrained import SignedNeuron
+from threshlogic.threshold.effort import Effort
 
 COLUMNS = {"a": 0b11110000, "b": 0b11001100, "c": 0b10101010}  # bit r is row r
 
@@ -256,6 +261,15 @@ def test_no_optimum_is_claimed_where_only_real_weights_were_found(monkeypatch):
     result = tl.search("a ^ b", tolerance="25%")
     assert (result.optimal, result.at_least, len(result.network.neurons)) == (False, 2, 3)
     assert "bound on the weights" in result.stopped
+
+
+@pytest.mark.parametrize(
+    "limits", [{"weights": (-3, 0, 1)}, {"layered": True, "non_negative": True, "tolerance": Fraction(1, 20)}]
+)
+def test_annealing_keeps_the_limits(limits):
+    task, shape = Task.of(table([0b11001010]), tl.Limits(**limits)), Shape.of(4, tl.Limits(**limits))
+    network = anneal(task, shape, np.random.default_rng(0), Effort(Deadline()), Pace())
+    assert_good(network, [0b11001010], 255, limits)
 
 
 def test_rails_come_only_where_they_are_needed():

@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 
 from threshlogic.evidence.pacing import OutOfTime, Pace
 from threshlogic.evidence.shapes import Shape, Task
+from threshlogic.exact.constrained import SignedNeuron
 from threshlogic.exact.fitting import Sketch, assemble, lightened
-from threshlogic.kernels import kernel
+from threshlogic.kernels import inlined, kernel
 from threshlogic.logic.bits import rows_of
 from threshlogic.network.network import Network
+from threshlogic.network.neuron import Neuron
 from threshlogic.threshold.effort import Effort, Spent
 
 Integers = NDArray[np.int32]
@@ -25,6 +27,7 @@ _MOST_CELLS = 1 << 15  # rows times neurons
 _MOVES_PER_WEIGHT = 8_000
 _CELLS_PER_UNIT = 100_000
 _COLDEST = 0.2
+_MOST_WEIGHT = 72
 _NEXT, _ENERGY = range(2)
 
 
@@ -33,6 +36,7 @@ class _Walk(NamedTuple):
     sums: Integers  # (2, neurons, rows)
     weights: Integers  # (neurons, 1 + inputs + neurons)
     caps: Integers  # the same shape: the most that each may be in magnitude
+    allowed: Integers  # for each weight, from -_MOST_WEIGHT up, whether the limits allow it
     wanted: Integers  # (neurons, rows) -1 or 1 where a neuron is an output, else 0
     moves: Integers  # (moves, 6) a neuron, two of its signals, a step for each, and the rise to allow
     state: NDArray[np.int64]  # the next move, and the energy
@@ -41,9 +45,8 @@ class _Walk(NamedTuple):
 def suits(task: Task, shape: Shape) -> bool:
     bounds = shape.binding(task.width)
     sparse = bounds.max_fanin or bounds.max_wires or bounds.max_weight_sum
-    return (
-        shape.is_plain and not sparse and len(task.outputs) <= shape.neurons <= _MOST_CELLS // len(task.rows)
-    )
+    others = shape.hardware.without("weights", "non_negative", "layered", "tolerance").given
+    return not (sparse or others) and len(task.outputs) <= shape.neurons <= _MOST_CELLS // len(task.rows)
 
 
 def anneal(task: Task, shape: Shape, rng: np.random.Generator, effort: Effort, pace: Pace) -> Network:
@@ -58,28 +61,36 @@ def anneal(task: Task, shape: Shape, rng: np.random.Generator, effort: Effort, p
                 pace.run(_anneal_weights, walk)
             except OutOfTime:
                 raise Spent from None
-        if not walk.state[_ENERGY]:
-            fanins = [np.flatnonzero(caps[1:]).tolist() for caps in walk.caps]
-            sketch = Sketch((walk.signals[0, 1:].T > 0).astype(np.uint8), fanins, drivers)
-            neurons = [
-                sketch.neuron(j, shape.max_weight, Effort(effort.deadline)) for j in range(len(fanins))
-            ]
-            return lightened(assemble(task, [neuron for neuron in neurons if neuron], drivers))
+        if not walk.state[_ENERGY] and (network := _refitted(task, shape, walk, drivers, effort)):
+            return network
         effort.spend(work / _CELLS_PER_UNIT + len(walk.moves) / 1000)
+
+
+def _refitted(task: Task, shape: Shape, walk: _Walk, drivers: list[int], effort: Effort) -> Network | None:
+    """The walk's network with lighter weights. The walk knows nothing of a tolerance, so it may fail that."""
+    lines = walk.weights[:, 1:] if not shape.is_plain else walk.caps[:, 1:]
+    fanins, effort = [np.flatnonzero(line).tolist() for line in lines], Effort(effort.deadline)
+    sketch, neurons = Sketch((walk.signals[0, 1:].T > 0).astype(np.uint8), fanins, drivers), []
+    for j, (bias, *weights) in enumerate(walk.weights.tolist()):
+        if shape.is_plain:
+            neuron = sketch.neuron(j, shape.max_weight, effort)
+        else:
+            own = Neuron(tuple(fanins[j]), tuple(filter(None, weights)), -((bias - sum(weights)) // 2))
+            neuron = SignedNeuron(sketch, j, np.sign(weights).tolist(), shape).fit(own)
+        if neuron is None:
+            return None
+        neurons.append(neuron)
+    network = assemble(task, neurons, drivers)
+    return lightened(network) if shape.is_plain else None if shape.hardware.broken_by(network) else network
 
 
 def _start(task: Task, shape: Shape, drivers: list[int], rng: np.random.Generator) -> _Walk:
     count, first, rows = shape.neurons, 1 + task.width, len(task.rows)
-    scale = int(rng.choice((3, 6, 12, 12, 24)))
-    levels = np.arange(count)
-    if shape.max_depth and shape.max_depth < count:
-        levels = np.sort(rng.integers(shape.max_depth - 1 or 1, size=count))
-        levels[drivers] = shape.max_depth - 1
-    caps = np.hstack([np.full((count, first), scale), 3 * scale * (levels[:, None] > levels)])
-    caps = np.minimum(caps, min(shape.max_weight or 3 * scale, 3 * scale))
-    caps[:, 0] = caps.sum(axis=1)
-    start = np.minimum(caps, 1 + scale // 4)
+    caps, sizes = _caps(task, shape, drivers, rng), range(-_MOST_WEIGHT, _MOST_WEIGHT + 1)
+    allowed = np.array([shape.hardware.allows_weight(weight) for weight in sizes])
+    start = np.minimum(caps, 1 + caps[0, 1] // 4)
     weights = rng.integers(-start, start + 1)
+    weights[:, 1:] *= allowed[weights[:, 1:] + _MOST_WEIGHT]
     signals, sums = np.ones((first + count, rows), np.int64), np.zeros((count, rows), np.int64)
     signals[1:first] = 2 * rows_of(task.rows, task.width).T.astype(np.int64) - 1
     for j in range(count):
@@ -87,15 +98,45 @@ def _start(task: Task, shape: Shape, drivers: list[int], rng: np.random.Generato
         signals[first + j] = np.where(sums[j] >= 0, 1, -1)
     wanted = np.zeros((count, rows), np.int64)
     wanted[drivers] = np.array([-1, 1, 0])[task.values[:, task.rows]]
-    arrays = [signals, signals], [sums, sums], weights, caps, wanted, _moves(caps, rows, rng)
+    arrays = (
+        [signals, signals],
+        [sums, sums],
+        weights,
+        caps,
+        allowed,
+        wanted,
+        _moves(caps, allowed, rows, rng),
+    )
     state = np.array([0, np.count_nonzero(wanted * signals[first:] < 0)], np.int64)
     return _Walk._make([*(np.array(array, np.int32, order="C") for array in arrays), state])
 
 
-def _moves(caps: Integers, rows: int, rng: np.random.Generator) -> Integers:
+def _caps(task: Task, shape: Shape, drivers: list[int], rng: np.random.Generator) -> NDArray[np.int64]:
+    """Bounds on the weights, for a random scale and, where the limits ask for them, random levels."""
+    count, limits, depth = shape.neurons, shape.hardware, shape.max_depth or shape.neurons
+    scale = int(rng.choice((1, 2, 3) if limits.tolerance else (3, 6, 12, 12, 24)))
+    depth = min(depth, int(rng.choice((2, 2, 3)))) if limits.layered else depth
+    levels = np.arange(count)
+    if depth < count or limits.layered:
+        levels = np.sort(rng.integers(depth - 1 or 1, size=count))
+        levels[drivers] = min(depth - 1, levels.max() + 1)
+    gaps = levels[:, None] - np.concatenate([np.full(1 + task.width, -1), levels])
+    caps = np.where(np.arange(gaps.shape[1]) > task.width, 3 * scale, scale) * (
+        gaps == 1 if limits.layered else gaps > 0
+    )
+    caps = np.minimum(caps, min(shape.max_weight or 3 * scale, 3 * scale))
+    caps[:, 0] = caps.sum(axis=1)
+    return caps
+
+
+def _moves(caps: Integers, allowed: NDArray[np.bool_], rows: int, rng: np.random.Generator) -> Integers:
     neurons, signals = np.nonzero(caps)
     count = min(_MOVES_PER_WEIGHT * len(neurons), 1 << 20)
-    chosen, step = rng.integers(len(neurons), size=count), rng.choice((-2, -1, 1, 2), count)
+    gaps = sorted({1, 2, *np.diff(np.flatnonzero(allowed)).tolist()})
+    chosen, step = (
+        rng.integers(len(neurons), size=count),
+        rng.choice([*(-g for g in gaps[::-1]), *gaps], count),
+    )
     neuron, degrees = neurons[chosen], np.bincount(neurons)
     other = (degrees.cumsum() - degrees)[neuron] + rng.integers(degrees[neuron])
     other_step = step * rng.choice((-1, 0, 0, 1), count) * (other != chosen)
@@ -114,13 +155,19 @@ def _anneal_weights(walk: _Walk, work: int) -> None:
         j, a, b, step_a, step_b = move[0], move[1], move[2], move[3], move[4]
         state[_NEXT] += 1
         work -= walk.wanted.size // 4 + 1
-        if abs(weights[j, a] + step_a) <= walk.caps[j, a] and abs(weights[j, b] + step_b) <= walk.caps[j, b]:
+        if _may_step(walk, j, a, step_a) and _may_step(walk, j, b, step_b):
             rise = _try(walk, j, a, b, step_a, step_b)
             if rise <= move[5]:
                 weights[j, a] += step_a
                 weights[j, b] += step_b
                 state[_ENERGY] += rise
                 _accept(walk, j)
+
+
+@inlined
+def _may_step(walk: _Walk, j: int, signal: int, step: int) -> bool:
+    weight = walk.weights[j, signal] + step
+    return bool(abs(weight) <= walk.caps[j, signal] and (signal == 0 or walk.allowed[weight + _MOST_WEIGHT]))
 
 
 @kernel

@@ -166,7 +166,7 @@ class Minimiser:
             with suppress(Spent):
                 effort = decider.effort.part(units // 2)
                 self.offer(annealing.anneal(self.task, shape, self._rng, effort, decider.pace))
-                return True
+                return self.upper <= shape.neurons
         return False
 
     def _try(self, shape: Shape, units: int, unread: Sequence[int] = ()) -> bool:
