@@ -160,7 +160,8 @@ def test_the_command(tmp_path):
     good, bad = tmp_path / "good.blif", tmp_path / "bad.v"
     tl.save(counter(5), good)
     tl.save(counter(5, fault_at=20), bad)
-    result = run("verify", good, bad)
+    result = run("verify", good, bad, "--trace", tmp_path / "run.csv")
+    assert tl.simulate(bad, rows_file=tmp_path / "run.csv").strings()["count0"] == "01" * 10 + "1"
     assert result.exit_code == 1
     assert "at tick 20 of this shortest run" in result.stdout and "ticks 0 to 19: go=1" in result.stdout
     assert json.loads(run("verify", good, bad, "--json").stdout)["checked_ticks"] == 20

@@ -6,6 +6,8 @@ import os
 from dataclasses import replace
 from typing import Unpack
 
+import numpy as np
+
 from threshlogic.budget import Deadline, Progress, silent
 from threshlogic.equivalence.verdict import Difference, Verdict, VerifyResult, answer
 from threshlogic.errors import InputError
@@ -14,6 +16,7 @@ from threshlogic.evidence.pacing import OutOfTime, Pace
 from threshlogic.evidence.question import Question
 from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.sources import Source, load
+from threshlogic.formats.waves import check_waves_target, save_waves
 from threshlogic.logic.names import listing
 from threshlogic.network.network import Network
 from threshlogic.network.rails import rails, single_rail
@@ -34,6 +37,7 @@ def verify(
     max_rows: int = 20,
     proof: str | os.PathLike[str] | None = None,
     miter: str | os.PathLike[str] | None = None,
+    trace: str | os.PathLike[str] | None = None,
     progress: Progress = silent,
     **options: Unpack[ReadOptions],
 ) -> VerifyResult:
@@ -44,6 +48,9 @@ def verify(
     `time_limit` seconds, or after some `rounds` of growing effort, a limit that needs no clock.
     Up to `max_rows` differing rows are listed where rows are compared one by one. `proof` is a folder
     for the evidence, and `miter` a .cnf or .opb file for the problem. `options` apply to `a` and `b`.
+
+    With delays, the question covers every run from the initial state. `trace` is a .csv, .tsv or .vcd
+    file for the inputs of a failing run.
     """
     pace = Pace(Deadline(time_limit), progress)
     other = holds if b is None else b
@@ -54,6 +61,8 @@ def verify(
             raise InputError(f"{name} must be at least 1, got {value}")
     if proof is not None:
         check_destination(proof)
+    if trace is not None:
+        check_waves_target(trace)
     left, right = load(a, **options), load(other) if b is None else load(other, **options)
     left, right = _tied(left, right), _tied(right, left)
     in_order = b is not None and (by_position or not (left.named and right.named))
@@ -67,6 +76,10 @@ def verify(
         except OutOfTime:
             notes.append("the time limit was reached before the miter was written")
     result = answer(question, pace, max_rows, rounds)
+    if trace is not None and result.verdict is Verdict.DIFFERENT and result.evidence:
+        save_waves({"inputs": (question.inputs, np.array(result.evidence.trace, np.uint8))}, trace)
+    elif trace is not None:
+        notes.append("no trace was saved, as no run is known to fail")
     if proof is not None and result.evidence:
         result.evidence.save(proof)
     elif proof is not None:

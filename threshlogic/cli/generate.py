@@ -23,6 +23,7 @@ from threshlogic.cli.output import json_option, print_json, progress_bar
 @click.pass_context
 def command(
     context: click.Context,
+    /,
     name: str | None,
     sizes: tuple[str, ...],
     output: str | None,

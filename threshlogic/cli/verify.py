@@ -44,6 +44,7 @@ _METHODS = {
 )
 @click.option("--proof", metavar="DIR", help="Save the evidence, for 'threshlogic check'.")
 @click.option("--miter", metavar="FILE", help="Also write the problem, as .cnf (DIMACS) or .opb.")
+@click.option("--trace", metavar="FILE", help="Write a failing run's inputs, as .csv, .tsv or .vcd.")
 @read_options
 @json_option
 @click.pass_context
@@ -76,7 +77,7 @@ def command(context: click.Context, /, sources: tuple[str, ...], as_json: bool, 
             holds=holding,
             time_limit=deadline.remaining,
             progress=progress,
-            **{key: options[key] for key in ("by_position", "max_rows", "proof", "miter")},
+            **{key: options[key] for key in ("by_position", "max_rows", "proof", "miter", "trace")},
         )
     printed = {note for side in (*sides, holding) if side for note in side.notes}
     print_notes(note for note in result.notes if note not in printed)

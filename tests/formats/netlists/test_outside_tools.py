@@ -4,7 +4,10 @@ import io
 import json
 import random
 
+from pathlib import Path
+
 import networkx as nx
+
 import numpy as np
 import pytest
 from helpers import direct_outputs, direct_table
@@ -79,9 +82,9 @@ def run_in_iverilog(network, rows, folder):
     save(network, folder / "network.v")
     inputs, outputs = range(len(network.inputs)), range(len(network.outputs))
     ports = ["clk"] * bool(network.delays) + [f"x[{i}]" for i in inputs] + [f"y[{i}]" for i in outputs]
-    steps = [f'x = \'b{"".join(map(str, row))}; #1 $display("%b", y); clk = 1; #1 clk = 0;' for row in rows]
+    steps = [f'x = \'b0{"".join(map(str, row))}; #1 $display("%b", y); clk = 1; #1 clk = 0;' for row in rows]
     (folder / "bench.v").write_text(
-        f"module bench; reg clk = 0; reg [0:{inputs[-1]}] x; wire [0:{outputs[-1]}] y;\n"
+        f"module bench; reg clk = 0; reg [0:{max(inputs, default=0)}] x; wire [0:{outputs[-1]}] y;\n"
         f"network n({', '.join(ports)}); initial begin {chr(10).join(steps)} end endmodule\n"
     )
     outside("iverilog", "-g2012", "-o", "bench", "bench.v", "network.v", cwd=folder)
@@ -95,7 +98,11 @@ def test_iverilog_simulates_our_verilog(network, tmp_path):
 
 
 def test_iverilog_ticks_as_we_do(tmp_path):
-    for network in map(sequential, range(3)):
+    examples = Path(__file__).parents[3] / "circuits" / "networks"
+    machines = [load(examples / f"{name}.json").network for name in ("counter4", "serial_adder", "detector")]
+    beaver = load(examples / "busy_beaver.json").network
+    assert run_in_iverilog(beaver, [[]] * 110, tmp_path) == simulate(beaver, ticks=110).values.tolist()
+    for network in (*map(sequential, range(3)), *machines):
         rows = random_rows(network, 40)
         assert run_in_iverilog(network, rows, tmp_path) == simulate(network, rows).values.tolist()
 
