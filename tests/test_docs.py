@@ -9,7 +9,17 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/compile.md", "docs/networks.md", "docs/search.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        "docs/compile.md",
+        "docs/networks.md",
+        "docs/generate.md",
+        "docs/loops.md",
+        "docs/search.md",
+    ],
+)
 def test_examples(page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     assert any("assert" in block for block in blocks)

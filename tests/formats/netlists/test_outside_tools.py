@@ -3,11 +3,9 @@
 import io
 import json
 import random
-
 from pathlib import Path
 
 import networkx as nx
-
 import numpy as np
 import pytest
 from helpers import direct_outputs, direct_table

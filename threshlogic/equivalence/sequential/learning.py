@@ -43,6 +43,8 @@ class _Learner:
         self._start = Cube(d if delay.initial else -d for d, delay in enumerate(machine.delays, 1))
         self._levels: list[list[Cube]] = [[]]  # level 0 is the initial state instead
         self._uses = Counter[int]()
+        self._spent = self._temporary = 0
+        self._asked: list[int] = []
         self._renew()
 
     def run(self) -> Engine:

@@ -109,7 +109,7 @@ class _Portfolio:
             result = yield from learn_invariant(machine, self._pace)
             if isinstance(result, list):
                 self.found.run = self._widened(result, machine)
-            else:
+            elif isinstance(result, Safe):
                 self.found.methods = ("invariant",)
             return True
 

@@ -58,7 +58,7 @@ def read_program(text: str, inputs: Sequence[str]) -> Program:
 
 def _take_delays(program: Program) -> None:
     """Make `next(q) = …` the definition of q, and `init(q) = …` its initial value."""
-    starts = []
+    starts: list[Statement] = []
     statements, program.statements = program.statements, []
     for statement in statements:
         word = (statement.name or "").lower()
