@@ -33,6 +33,7 @@ from threshlogic.formats.sources import Source, load
 from threshlogic.logic.bits import rows_of
 from threshlogic.logic.table import TruthTable
 from threshlogic.network.limits import Limits, take_limits
+from threshlogic.network.margins import with_physical
 from threshlogic.network.network import Network
 from threshlogic.network.rails import single_rail
 from threshlogic.network.specification import Specification
@@ -130,7 +131,7 @@ def search(
     _conclude(specification, best, limits, minimiser.proof, proof)
     return SearchResult(
         outcome,
-        best,
+        best and with_physical(best, limits.tolerance),
         None if lower == math.inf else int(lower),
         best is not None and lower == upper,
         run.clash or (minimiser.proof and str(minimiser.proof)),

@@ -17,6 +17,7 @@ import numpy as np
 from threshlogic.network.network import Network
 from threshlogic.network.specification import Specification
 from threshlogic.solvers.threads import map_in_threads
+from threshlogic.synthesis.copying import with_copies
 from threshlogic.synthesis.draft import Draft, Job
 from threshlogic.synthesis.improve import improved, tidied
 from threshlogic.synthesis.legalise import legalised
@@ -157,6 +158,7 @@ class _Search:
             if self.rows.confirm(direct := steps.direct(self.task)):
                 yield steps.counted(self.task, job.limits), False
                 yield direct, False
+                self.consider(with_copies(direct, job.limits.max_weight, min(self.size, _MOST_SWEPT)))
                 break
         yield polynomial(self.task, min(self.within(4), 4 * len(self.task.inputs) ** 2), job.limits), False
         if self.rows.table:
