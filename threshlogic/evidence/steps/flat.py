@@ -54,7 +54,7 @@ class Flat(NamedTuple):
     def of_neurons(cls, first: int, neurons: Sequence[Neuron], sinks: Sequence[int]) -> Flat:
         fanins, weights, thresholds = map(list, zip(*neurons)) if neurons else ([], [], [])
         counts = np.array([0] * first + [*map(len, fanins)], np.int64)
-        huge: list[Neuron] = []
+        huge: list[tuple[tuple[int, ...], int]] = []
         largest = max(map(abs, chain(thresholds, *weights)), default=0)
         if largest * (int(counts.max()) + 1) >= MAX_MAGNITUDE:
             for index, neuron in enumerate(neurons):
