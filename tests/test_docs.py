@@ -1,4 +1,4 @@
-"""The Python examples of the manual's core pages run, one after another, and their assertions hold."""
+"""The Python examples of each page of the manual run, one after another, and their assertions hold."""
 
 import re
 from pathlib import Path
@@ -9,21 +9,16 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        "README.md",
-        "docs/compile.md",
-        "docs/networks.md",
-        "docs/generate.md",
-        "docs/loops.md",
-        "docs/search.md",
-    ],
-)
-def test_examples(page):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
-    assert any("assert" in block for block in blocks)
-    exec("\n".join(blocks), {})
+def examples(page):
+    return re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "circuits").symlink_to(ROOT / "circuits")
+    assert any("assert" in block for block in examples(page))
+    exec("\n".join(examples(page)), {})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
