@@ -98,23 +98,15 @@ def analog(
     `changes` (a number, or a list such as `["01:11"]`), and `spread` or `tau_spread` for the yield.
     docs/analog.md has the details.
     """
-    noise, band, seed = (
-        _below_half(real(noise, "the noise", 0), "the noise"),
-        _band(band),
-        whole(seed, "the seed", 0),
-    )
+    noise = _below_half(real(noise, "the noise", 0), "the noise")
+    band, seed = _below_half(positive(band, "the band"), "the band"), whole(seed, "the seed", 0)
     in_time, varied = drive is not None or duration is not None, spread is not None or tau_spread is not None
-    timing = timing or (changes is not None and not varied)
+    timing = timing or changes is not None or deadline is not None
     _check_needs(in_time, varied, probe, tau_spread, deadline)
-    if in_time or timing or deadline is not None:
+    if in_time or timing:
         require("scipy", "analog", "simulating in time")
-    variation = Spread(
-        real(spread or 0, "the spread", 0),
-        real(tau_spread or 0, "the spread of τ", 0),
-        noise,
-        whole(trials, "the number of trials", 1, _MOST_TRIALS),
-        seed,
-    )
+    spreads = _share(spread, "the spread"), _share(tau_spread, "the spread of τ")
+    variation = Spread(*spreads, noise, whole(trials, "the number of trials", 1, _MOST_TRIALS), seed)
     notes: list[str] = []
     proof, logic = None, None
     if (given := timed_network_in(source, options.get("format"))) is not None:
@@ -125,11 +117,8 @@ def analog(
         build = cache(lambda: given if tau is None else given.with_tau(tau))
     else:
         assert not isinstance(source, TimedNetwork)
-        network, shape, simulating = (
-            _network(source, options, notes),
-            activation or "logistic",
-            in_time or timing or varied,
-        )
+        network, shape = _network(source, options, notes), activation or "logistic"
+        simulating = in_time or timing or varied
         if tolerance is None:
             tolerance = band / 10 if simulating and gain is None else RIGHT_SIDE
         proof = judge_gain(network, shape, noise, tolerance, gain, seed, search=not simulating)
@@ -143,7 +132,7 @@ def analog(
     if timing or varied:
         cells.wiring.refuse_feedback("timing" if timing else "the yield")
         logic = logic or partial(_sides, cells)
-        tried = _changes(cells, changes, seed) if timing or deadline is not None else None
+        tried = _changes(cells, changes, seed) if timing else None
         times = time_changes(cells.wiring, logic, tried, band, progress) if tried else None
         if varied:
             critical = _slowest(tried, times) if changes is None else tried
@@ -157,8 +146,10 @@ def _below_half(value: float, what: str) -> float:
     return value
 
 
-def _band(band: float) -> float:
-    return _below_half(positive(band, "the band"), "the band")
+def _share(value: float | None, what: str) -> float:
+    if (share := real(value or 0, what, 0)) > 1:
+        raise InputError(f"{what} is a share of at most 1, such as 0.05 for 5%; got {share:g}")
+    return share
 
 
 def _check_needs(
@@ -170,8 +161,10 @@ def _check_needs(
         raise InputError("--probe adds to the waveforms, and there are none without --drive or --duration")
     if tau_spread and deadline is None:
         raise InputError("a spread of τ matters only against a time; give --deadline")
-    if deadline is not None and real(deadline, "the deadline", 0) >= 0 and not varied:
-        raise InputError("a deadline is for the yield; give --spread or --tau-spread")
+    if deadline is not None:
+        real(deadline, "the deadline", 0)
+        if not varied:
+            raise InputError("a deadline is for the yield; give --spread or --tau-spread")
 
 
 def _network(source: Source, options: ReadOptions, notes: list[str]) -> Network:
@@ -198,7 +191,7 @@ def _smoothed(network: Network, proof: GainResult, shape: str, tau: Taus | None)
 
 
 def drive_of(cells: TimedNetwork, drive: Drivers | None, duration: float | None, notes: list[str]) -> Drive:
-    stimuli = stimuli_in(() if drive is None else drive, cells.inputs)
+    stimuli = stimuli_in(drive, cells.inputs)
     if idle := [name for name in cells.inputs if name not in stimuli]:
         notes.append(
             f"nothing drives {listing(idle)}, so {'it stays' if len(idle) == 1 else 'they stay'} at 0"

@@ -19,6 +19,7 @@ from threshlogic.continuous.files import (
     Drivers,
     FileName,
     Recording,
+    listed,
     load_waveforms,
     output_format,
     timed_network_in,
@@ -79,9 +80,9 @@ def train(
     *,
     hidden: int | Sequence[int] | None = None,
     activation: Literal["logistic", "tanh", "ramp"] = "tanh",
-    rate: float = 0.1,
+    rate: float = 0.05,
     epochs: int = 1000,
-    attempts: int = 5,
+    attempts: int = 10,
     seed: int = 0,
     time_limit: float | None = None,
     progress: Progress = silent,
@@ -213,6 +214,8 @@ def train_response(
     drive: Drivers | None = None,
     learn: Literal["both", "weights", "tau"] = "both",
     tau: Taus | None = None,
+    attempts: int = 3,
+    seed: int = 0,
     time_limit: float | None = None,
     progress: Progress = silent,
     format: str | None = None,
@@ -221,8 +224,10 @@ def train_response(
 
     The source gives the wires and the values to start from, and `tau` may replace its τ. Columns of `target`
     that name cells or outputs are fitted. Those that name inputs drive them, unless `drive` does.
+    If the error that is left does not look like noise, other starts are tried, up to `attempts` in all.
     """
-    deadline = Deadline(time_limit)
+    deadline, rng = Deadline(time_limit), np.random.default_rng(whole(seed, "the seed", 0))
+    attempts = whole(attempts, "the number of attempts", 1)
     if learn not in STAGES:
         raise InputError(f"what to learn must be one of {', '.join(STAGES)}; got {learn!r}")
     if (network := timed_network_in(source, format)) is None:
@@ -242,11 +247,9 @@ def train_response(
             "the target's times must not be negative, and must end above 0; "
             f"they run from {recording.times[0]:g} to {recording.times[-1]:g}"
         )
-    given = [] if drive is None else list(drive) if isinstance(drive, list | tuple) else [drive]
-    recorded = [recording] if recording.matching(network.inputs) else []
-    stimuli = drive_of(network, [*recorded, *given], float(recording.times[-1]), notes)
+    stimuli = drive_of(network, [recording, *listed(drive)], float(recording.times[-1]), notes)
     targets = {signals[name]: values for name, values in columns.items()}
-    fit = Fitter(network, stimuli, recording.times, targets, deadline).fit(learn, progress)
+    fit = Fitter(network, stimuli, recording.times, targets, deadline).fit(learn, attempts, rng, progress)
     return ResponseResult(
         **vars(fit),
         start=network,

@@ -205,7 +205,7 @@ def _brief(items: list[str]) -> str:
 def _transient_lines(run: Transient) -> Iterator[str]:
     state = "at rest" if run.at_rest else "still moving"
     yield f"ran to time {run.waveforms.times[-1]:.4g} with {run.solver}; the cells were {state}"
-    final = [f"{x} = {values[-1]:.4g}" for x, values in run.waveforms.signals.items() if x not in run.inputs]
+    final = [f"{x} = {values[-1]:z.4f}" for x, values in run.waveforms.signals.items() if x not in run.inputs]
     if final:
         yield f"at the end: {_brief(final)}"
     yield from _listed(run.responses, run.inputs, timed=True)
@@ -236,7 +236,7 @@ def _change(response: Response, inputs: Sequence[str]) -> str:
 def _listed(responses: Sequence[Response], inputs: Sequence[str], timed: bool = False) -> Iterator[str]:
     for each in responses[:_MOST_LINES]:
         facts = [f"{x.output} glitches from {x.start:.4g} to {x.end:.4g}" for x in each.glitches[:2]]
-        facts += [f"{len(each.glitches) - 2:,} more glitches"] * (len(each.glitches) > 2)
+        facts += [f"and {len(each.glitches) - 2:,} more"] * (len(each.glitches) > 2)
         bits = f" on {each.outputs}" * (len(each.outputs) <= _LONGEST_ROW)
         facts.append(
             "does not settle" if each.settling is None else f"settles{bits} after {each.settling:.4g}"

@@ -18,8 +18,8 @@ from threshlogic.cli.witnesses import explanation, witness_fields
 if TYPE_CHECKING:
     from threshlogic.api.train import ResponseResult, TrainResult
 
-_FOR_DESCENT = ("activation", "rate", "attempts")
-_FOR_ROWS = ("hidden", "epochs", "seed", *_FOR_DESCENT)
+_FOR_DESCENT = ("activation", "rate")
+_FOR_ROWS = ("hidden", "epochs", *_FOR_DESCENT)
 _FOR_TIME = ("drive", "learn", "tau")
 _STAGES = {
     "start": "at the start",
@@ -43,11 +43,11 @@ def _sizes(context: click.Context, parameter: click.Parameter, text: str | None)
     "--hidden", callback=_sizes, metavar="N,…", help="Gradient descent with these hidden layers; 0 for none."
 )
 @click.option("--activation", type=SHAPES, default="tanh", help="Of the hidden cells (tanh).")
-@click.option("--rate", type=float, default=0.1, metavar="R", help="The learning rate (0.1).")
+@click.option("--rate", type=float, default=0.05, metavar="R", help="The learning rate (0.05).")
 @click.option(
     "--epochs", type=POSITIVE, default=1000, metavar="N", help="The most passes through the rows (1000)."
 )
-@click.option("--attempts", type=POSITIVE, default=5, metavar="N", help="The most random starts (5).")
+@click.option("--attempts", type=POSITIVE, metavar="N", help="The most starts (10, or 3 with --target).")
 @seed_option
 @click.option("--save-wrong", is_flag=True, help="Write the network even if it has wrong rows.")
 @click.option("--target", metavar="FILE", help="Fit timed cells to these waveforms instead.")
@@ -86,12 +86,13 @@ def command(
     from threshlogic.formats.targets import check_target, save
 
     name, settings = source_and_options(source, options)
+    shared = {key: options[key] for key in ("time_limit", "seed", "attempts") if options[key] is not None}
     if options["target"] is not None:
         _refuse(context, (*_FOR_ROWS, "save_wrong"), "does not go with --target")
         for path in output:
             output_format(path, True)
         with progress_bar() as progress:
-            given = {key: options[key] for key in ("target", "time_limit", *_FOR_TIME)}
+            given = {key: options[key] for key in ("target", *_FOR_TIME)} | shared
             fit = train_response(name, progress=progress, format=options["format"], **given)
         for path in output:
             fit.save(path)
@@ -100,13 +101,13 @@ def command(
     _refuse(context, _FOR_TIME, "needs --target")
     _refuse(
         context,
-        _FOR_DESCENT if options["hidden"] is None else (),
+        (*_FOR_DESCENT, "attempts") if options["hidden"] is None else (),
         "is for gradient descent, so it needs --hidden",
     )
     for path in output:
         check_target(path)
     with progress_bar() as progress:
-        given = {key: options[key] for key in ("time_limit", *_FOR_ROWS)}
+        given = {key: options[key] for key in _FOR_ROWS} | shared
         result = train(name, progress=progress, **given, **settings)
     print_notes(result.notes)
     if result or options["save_wrong"]:
@@ -169,6 +170,7 @@ def _print_fit(fit: ResponseResult, as_json: bool) -> None:
             {
                 "errors": fit.errors,
                 "converged": fit.converged,
+                "systematic": fit.systematic,
                 "undetermined": fit.undetermined,
                 "cells": cells,
             }
@@ -180,5 +182,7 @@ def _print_fit(fit: ResponseResult, as_json: bool) -> None:
         if old.tau != new.tau or new.name in fit.undetermined:
             doubt = "; the targets do not pin it down" * (new.name in fit.undetermined)
             click.echo(f"  τ of {new.name}: {new.tau:.4g}, from {old.tau:.4g}{doubt}")
+    if fit.systematic:
+        click.echo("the error that is left is not noise: other starting values or other wires may fit better")
     if not fit.converged:
         click.echo("the fit was still improving when it was stopped; train its result again to go on")

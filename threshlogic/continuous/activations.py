@@ -91,7 +91,7 @@ class PiecewiseLinear(Activation):
 
     def __call__(self, u: ArrayLike) -> Reals:
         corners, values = zip(*self.points)
-        return np.interp(_floats(u), corners, values)
+        return _floats(np.interp(_floats(u), corners, values))
 
     def derivative(self, u: ArrayLike) -> Reals:
         corners, values = np.transpose(self.points)
@@ -222,11 +222,12 @@ def _floats(u: ArrayLike) -> Reals:
 
 def _logistic(z: Reals) -> Reals:
     small = np.exp(-np.abs(z))
-    return np.where(z < 0, small, 1.0) / (1 + small)
+    value: Reals = np.where(z < 0, small, 1.0) / (1 + small)
+    return value
 
 
 def _logistic_slope(z: Reals) -> Reals:
-    small = np.exp(-np.abs(z))
+    small: Reals = np.exp(-np.abs(z))
     return small / (1 + small) ** 2
 
 

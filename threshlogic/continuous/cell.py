@@ -11,6 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -88,7 +89,8 @@ class SumOfProducts(Propagation):
         for term, weight in self.terms:
             for omitted in permutations(range(len(term)), order):
                 others = [i for at, i in enumerate(term) if at not in omitted]
-                result[..., *(term[at] for at in omitted)] += weight * x[..., others].prod(axis=-1)
+                place: tuple[Any, ...] = (..., *(term[at] for at in omitted))
+                result[place] += weight * x[..., others].prod(axis=-1)
         return result
 
 
@@ -103,7 +105,8 @@ class Distance(Propagation):
         apart = np.abs(self._offsets(x))
         largest: Reals = apart.max(axis=-1)
         shares = apart / np.where(largest, largest, 1)[..., None]  # so that no power overflows
-        return largest * np.asarray(np.linalg.norm(shares, self.norm, axis=-1))
+        lengths: Reals = np.linalg.norm(shares, self.norm, axis=-1)
+        return largest * lengths
 
     def gradient(self, x: ArrayLike) -> Reals:
         shares = self._shares(x)

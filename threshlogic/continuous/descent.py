@@ -24,11 +24,9 @@ from threshlogic.logic.table import DONT_CARE
 _BATCH = 256
 _DECAYS = 0.9, 0.99
 _FLOOR = 1e-12
-_GAIN_GROWTH = 1.02
+_GAIN_GROWTH = 1.005
 _MOST_GAIN = 100.0
-_SHARPEN_BELOW = 1.0  # the loss, as a multiple of the share of rows that the hardened network gets wrong
-_PATIENCE = 200  # steps in which the loss must fall by 1%
-_LEAST_PATIENCE = 20  # epochs
+_PATIENCE = 100  # epochs in which the loss must fall by 1%
 _OUTPUT = Logistic()
 
 
@@ -113,20 +111,20 @@ def descend(
     best, fewest, used = None, len(rows) + 1, 0
     for attempt, descent in enumerate(starts, 1):
         losses: list[float] = []
-        while len(losses) < epochs and not _has_stalled(losses, len(rows)):
+        while len(losses) < epochs and not _has_stalled(losses):
             losses.append(descent.epoch(rows, wanted))
             used += 1
             if (mistakes := hard_mistakes(descent.layers, rows, wanted)) < fewest:
                 best, fewest = deepcopy(descent), mistakes
             if best and (not mistakes or deadline.passed):
                 return best, used, attempt
-            if losses[-1] < _SHARPEN_BELOW * mistakes / len(rows):
+            if losses[-1] < mistakes / len(rows):  # the smooth network does better than its hardened twin
                 descent.sharpen()
             progress(f"attempt {attempt}: {mistakes:,} rows wrong", len(losses) / epochs)
     assert best
     return best, used, attempt
 
 
-def _has_stalled(losses: list[float], rows: int) -> bool:
-    span = max(_LEAST_PATIENCE, _PATIENCE // (1 + rows // _BATCH))
-    return len(losses) > 2 * span and min(losses[-span:]) > 0.99 * min(losses[-2 * span : -span])
+def _has_stalled(losses: list[float]) -> bool:
+    recent, earlier = losses[-_PATIENCE:], losses[-2 * _PATIENCE : -_PATIENCE]
+    return len(earlier) == _PATIENCE and min(recent) > 0.99 * min(earlier)

@@ -11,6 +11,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -27,7 +28,8 @@ from threshlogic.network.ordering import topological_order
 _STIFF_RATIO = 300  # of the largest τ to the least
 _STIFF_LENGTH = 10_000  # of a run, in units of the least τ
 _PATIENCE = 50  # how long a loop may take to come to rest, in units of the largest τ
-_MOST_STEPS = 200_000  # between two corners, apart from those that the run's length calls for
+_MOST_STEPS = 2_000_000  # between two corners
+_STINT = 2000  # steps, after which time must have moved on
 _AT_REST = 1e-3  # the share of its potential that a cell may still have to go
 
 
@@ -37,6 +39,19 @@ class Step(NamedTuple):
     states: Callable[[Reals], Reals]  # from times to (state, times)
     inputs: Callable[[Reals], Reals]  # from times to (inputs·copies, times)
     ends_span: bool
+
+
+class _Span(NamedTuple):
+    """The time between two corners."""
+
+    start: float
+    end: float
+    inputs: Callable[[Reals], Reals]
+    longest: float  # step
+    until_rest: bool  # whether to stop early, once the cells are at rest
+
+    def at(self, time: float) -> Reals:
+        return self.inputs(np.array([time]))[:, 0]
 
 
 class _Group(NamedTuple):
@@ -70,7 +85,7 @@ class System:
         self.came_to_rest = False
 
     def places(self, signals: Any) -> Indices:
-        return np.add.outer(np.asarray(signals, np.intp) * self.copies, np.arange(self.copies)).ravel()
+        return np.ravel(np.asarray(signals, np.intp)[:, None] * self.copies + np.arange(self.copies))
 
     def _group(self, signals: list[int]) -> _Group:
         kinds = defaultdict(list)
@@ -129,65 +144,63 @@ class System:
 
     def steps(self, drive: Drive, state: Reals, accuracy: float) -> Iterator[Step]:
         """Solve the equations. `drive` has a stimulus for each input, or for each copy of each."""
-        corners, solver_name, stride = drive.corners.tolist(), self.solver_for(drive), None
+        corners, method, stride = drive.corners.tolist(), self.solver_for(drive), self.fastest / 100
+        longest = min(drive.shortest_period / 8, 2 * self.fastest if method == "RK45" else math.inf)
         if drive.end is None:
             patience = _PATIENCE * (1 if self.wiring.in_loops else len(self.wiring.names))
             corners.append(corners[-1] + (patience * self.slowest or corners[-1] / 4 or 1.0))
-        for span, (start, end) in enumerate(pairwise(corners)):
-            inputs = self._for_copies(drive.within(span), len(drive.before))
-            longest = min(drive.shortest_period / 8, 2 * self.fastest if solver_name == "RK45" else math.inf)
-            if not len(state):
-                yield from _stateless_steps(start, end, longest, inputs)
-                continue
-            solver = self._solver(solver_name, inputs, state, end - start, start, longest, stride, accuracy)
-            until_rest = drive.end is None and span == len(corners) - 2
-            for count in range(_MOST_STEPS + int(min(1e9, 100 * (end - start) / longest))):
-                self._advance(solver, start)
-                state, dense = solver.y, solver.dense_output()
-                done = solver.status == "finished"
-                now = end if done else start + solver.t
-                done = done or (until_rest and count % 4 == 3 and self._rests(inputs, now, state))
-                yield Step(start + solver.t_old, now, lambda t, d=dense, s=start: d(t - s), inputs, done)  # type: ignore[misc]
-                if done:
-                    break
+        for at, (start, end) in enumerate(pairwise(corners)):
+            inputs = self._for_copies(drive.within(at), len(drive.before))
+            span = _Span(start, end, inputs, longest, until_rest=at == len(drive.corners) - 1)
+            if len(state):
+                solver = self._solver(method, span, state, stride, accuracy)
+                yield from self._solve(solver, span)
+                state, stride = solver.y, 4 * solver.step_size
             else:
-                raise InputError(
-                    f"the solver is stuck at time {now:.6g}, after {count + 1:,} steps; "
-                    "a step activation or a very large gain in a loop makes cells chatter"
-                )
-            stride = solver.h_abs if solver_name == "RK45" else None
-        self.came_to_rest = not len(state) or self._rests(inputs, now, state)
+                yield from _stateless_steps(span)
+        self.came_to_rest = self._rests(span.at(start + solver.t if len(state) else end), state)
+
+    def _solve(self, solver: Any, span: _Span) -> Iterator[Step]:
+        stint, least_progress, milestone = _STINT + 100 * solver.n, min(self.fastest, span.longest) / 100, 0.0
+        for count in range(1, _MOST_STEPS):
+            self._advance(solver, span.start)
+            done = solver.status == "finished"
+            now = span.end if done else span.start + solver.t
+            done = done or (span.until_rest and count % 4 == 0 and self._rests(span.at(now), solver.y))
+            states = partial(_shifted, solver.dense_output(), span.start)
+            yield Step(span.start + solver.t_old, now, states, span.inputs, done)
+            if done:
+                return
+            if count % stint == 0 and self.wiring.in_loops:
+                if solver.t - milestone < least_progress:
+                    raise InputError(
+                        f"the cells chatter at time {now:.6g}, so that the solver cannot go on; "
+                        "give the cells of a loop a smooth activation of moderate gain"
+                    )
+                milestone = solver.t
+        raise InputError(
+            f"the solver took {_MOST_STEPS:,} steps to reach time {now:.6g}; shorten the duration"
+        )
 
     def _for_copies(self, inputs: Callable[[Reals], Reals], count: int) -> Callable[[Reals], Reals]:
         if count == self._inputs.stop - self._inputs.start:
             return inputs
         return lambda times: inputs(times).repeat(self.copies, axis=0)
 
-    def _solver(
-        self,
-        name: str,
-        inputs: Callable[[Reals], Reals],
-        state: Reals,
-        length: float,
-        start: float,
-        longest: float,
-        stride: float | None,
-        accuracy: float,
-    ) -> Any:
+    def _solver(self, method: str, span: _Span, state: Reals, stride: float, accuracy: float) -> Any:
         """Its clock starts at 0, so that a late corner leaves all digits for a fast cell."""
-        from scipy import integrate
+        from scipy.integrate import BDF, RK45
 
-        def at(function: Callable[[Reals, Reals], Any]) -> Callable[[float, Reals], Any]:
-            return lambda time, state: function(inputs(np.array([start + time]))[:, 0], state)
+        def timed(function: Callable[[Reals, Reals], Any]) -> Callable[[float, Reals], Any]:
+            return lambda time, state: function(span.at(span.start + time), state)
 
-        options = (
-            {"jac": at(self.jacobian)}
-            if name == "BDF"
-            else {"first_step": min(stride or self.fastest / 100, length)}
+        length, options = (
+            span.end - span.start,
+            {"max_step": span.longest, "rtol": accuracy, "atol": accuracy},
         )
-        return getattr(integrate, name)(
-            at(self.rate), 0.0, state, length, max_step=longest, rtol=accuracy, atol=accuracy, **options
-        )
+        if method == "BDF":
+            return BDF(timed(self.rate), 0.0, state, length, jac=timed(self.jacobian), **options)
+        return RK45(timed(self.rate), 0.0, state, length, first_step=min(stride, length), **options)
 
     def _advance(self, solver: Any, start: float) -> None:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -198,8 +211,8 @@ class System:
         if solver.status == "failed":
             raise InputError(f"the solver failed at time {start + solver.t:.6g}: {message}")
 
-    def _rests(self, inputs: Callable[[Reals], Reals], time: float, state: Reals) -> bool:
-        to_go = np.abs(self.rate(inputs(np.array([time]))[:, 0], state)) * self._tau
+    def _rests(self, inputs: Reals, state: Reals) -> bool:
+        to_go = np.abs(self.rate(inputs, state)) * self._tau
         return bool((to_go <= _AT_REST * (np.abs(state) + _AT_REST)).all())
 
 
@@ -213,9 +226,11 @@ def _instant_levels(wiring: Wiring) -> list[list[int]]:
     return [levels[each] for each in sorted(levels)]
 
 
-def _stateless_steps(
-    start: float, end: float, longest: float, inputs: Callable[[Reals], Reals]
-) -> Iterator[Step]:
-    times = np.linspace(start, end, 2 + int((end - start) / longest)).tolist()
-    for low, high in pairwise(times):
-        yield Step(low, high, lambda times: np.empty((0, len(times))), inputs, high == end)
+def _shifted(states: Callable[[Reals], Reals], start: float, times: Reals) -> Reals:
+    return states(times - start)
+
+
+def _stateless_steps(span: _Span) -> Iterator[Step]:
+    times = np.linspace(span.start, span.end, 2 + int((span.end - span.start) / span.longest)).tolist()
+    for start, end in pairwise(times):
+        yield Step(start, end, lambda times: np.empty((0, len(times))), span.inputs, end == span.end)

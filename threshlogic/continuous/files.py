@@ -43,11 +43,18 @@ def load_waveforms(source: Recording) -> Waveforms:
     return source if isinstance(source, Waveforms) else waveforms.read(*read_bytes(source))
 
 
-def stimuli_in(drivers: Drivers, inputs: Sequence[str]) -> dict[str, Stimulus]:
+def listed(drivers: Drivers | None) -> Sequence[Driver]:
+    if isinstance(drivers, str) or not isinstance(drivers, Sequence):
+        return () if drivers is None else [drivers]
+    return drivers
+
+
+def stimuli_in(drivers: Drivers | None, inputs: Sequence[str]) -> dict[str, Stimulus]:
     """The stimulus of each input that is driven. One that is given by name overrides a recording."""
     found: dict[str, Stimulus] = {}
     named: set[str] = set()
-    for driver in drivers if isinstance(drivers, list | tuple) else [drivers]:
+    recorded: list[str] | None = None
+    for driver in listed(drivers):
         if isinstance(driver, str) and "=" in driver and not os.path.exists(driver):  # noqa: PTH110
             name, _, text = driver.partition("=")
             driver = {name.strip(): text}
@@ -60,13 +67,16 @@ def stimuli_in(drivers: Drivers, inputs: Sequence[str]) -> dict[str, Stimulus]:
             found |= {name: _stimulus(name, each) for name, each in driver.items()}
         elif isinstance(driver, Waveforms | str | os.PathLike):
             recording = load_waveforms(driver)
-            if not (columns := recording.matching(inputs)):
-                raise InputError(
-                    f"the waveforms are {listing(recording.signals)}, and none is an input: {listing(inputs)}"
-                )
+            columns = recording.matching(inputs)
+            recorded = [*(recorded or ()), *recording.signals]
             found |= {x: stimuli.sampled(recording.times, columns[x]) for x in columns if x not in named}
         else:
             raise InputError(f"a drive must be waveforms, a file or a mapping from inputs, got {driver!r}")
+    if recorded is not None and (missing := [name for name in inputs if name not in found]):
+        raise InputError(
+            f"there is no waveform for {listing(missing)}, only for {listing(recorded)}; "
+            f"add a column of numbers, or a drive such as {missing[0]}=0"
+        )
     return found
 
 

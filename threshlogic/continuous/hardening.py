@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from threshlogic.continuous.reals import Reals
 from threshlogic.logic.bits import Bits
@@ -35,7 +36,7 @@ def harden(
     return builder.build(inputs)
 
 
-def _in_integers(weights: Reals, signals: Reals, fires: np.typing.NDArray[np.bool_]) -> tuple[list[int], int]:
+def _in_integers(weights: Reals, signals: Reals, fires: NDArray[np.bool_]) -> tuple[list[int], int]:
     """Round at ever finer scales, until the sums of the rows that fire lie above those of the others."""
     if fires.all() or not fires.any():
         return [0] * len(weights), int(not fires.any())

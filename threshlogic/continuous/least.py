@@ -50,9 +50,10 @@ class NoisyRows:
         else:
             choices = np.random.default_rng(self._seed).integers(0, 2, (_SAMPLED_ROWS, self._width), np.uint8)
         bits, signs = np.hsplit(choices, [len(self._network.inputs)])
-        return bits + (self._noise * (2.0 * signs - 1) if self._noise else 0.0), self._network.evaluate_batch(
-            bits
-        )
+        rows = bits.astype(np.float64)
+        if self._noise:
+            rows += np.where(signs, self._noise, -self._noise)
+        return rows, self._network.evaluate_batch(bits)
 
     def failure(self, gain: float) -> Failure | None:
         """The worst of the rows, if it fails."""

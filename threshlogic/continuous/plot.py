@@ -17,6 +17,7 @@ _COLOURS = ("#1d4ed8", "#ea580c", "#15803d", "#9333ea")
 _DASHES = ("-", "--", "-.", ":")
 _STYLE = {
     "font.size": 9,
+    "path.simplify_threshold": 0.25,
     "text.parse_math": False,  # names stay text
     "svg.fonttype": "none",
     "svg.hashsalt": "threshlogic",  # the same run gives the same file

@@ -23,7 +23,7 @@ def real(value: Any, what: str, least: float = -math.inf) -> float:
         raise InputError(f"{what} must be a number, got {excerpt(str(value))}")
     if value != value:
         raise InputError(f"{what} must be a number, got NaN")
-    if abs(value) > LARGEST:
+    if value < -LARGEST or not value <= LARGEST:
         raise InputError(f"{what} must be finite, and at most {LARGEST:g} in magnitude")
     if value < least:
         raise InputError(f"{what} must be {least:g} or more, got {float(value):g}")

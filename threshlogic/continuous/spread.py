@@ -116,7 +116,7 @@ class Spread:
     ) -> Reals:
         """The copies of one change lie together, since they switch at about the same times."""
         count = len(changes.before)
-        cases = Changes(*(rows.repeat(len(trials), axis=0) for rows in (changes.before, changes.after)))
+        cases = Changes(changes.before.repeat(len(trials), axis=0), changes.after.repeat(len(trials), axis=0))
         owners, flips = np.tile(trials, count), np.zeros(count * len(trials))
         for part, watcher in watched_changes(
             wiring, cases, 0.25, lambda part: self._draw(wiring, owners[part])

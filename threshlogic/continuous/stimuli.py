@@ -16,7 +16,8 @@ from threshlogic.continuous.reals import Reals, number_in, positive, real, reals
 from threshlogic.errors import InputError
 from threshlogic.formats.text import excerpt
 
-MOST_CORNERS = 1_000_000
+_MOST_CORNERS = 1_000_000
+_MOST_VALUES = 50_000_000
 _DEFAULT_PERIODS = 4
 
 
@@ -36,9 +37,9 @@ class Stimulus:
 
     def until(self, end: float) -> Stimulus:
         """The same, with the corners that repeat written out."""
-        if self.period and (end - self.times[0]) / self.period * 4 > MOST_CORNERS:
+        if self.period and (end - self.times[0]) / self.period * 4 > _MOST_CORNERS:
             raise InputError(
-                f"a run may span {MOST_CORNERS // 4:,} periods of an input; shorten the duration"
+                f"a run may span {_MOST_CORNERS // 4:,} periods of an input; shorten the duration"
             )
         if not self.period or self.amplitude:
             return self
@@ -151,6 +152,8 @@ class Drive:
         times = np.unique(np.concatenate([[0.0, last], *(each.times for each in stimuli)]))
         corners = times[(times >= 0) & (times <= last)]
         shape = len(stimuli), len(corners)
+        if math.prod(shape) > _MOST_VALUES:
+            raise InputError(f"a run may have {_MOST_VALUES:,} inputs times corners of their waveforms")
         before = np.reshape([each.line(corners, "left") for each in stimuli], shape)
         after = np.reshape([each.line(corners, "right") for each in stimuli], shape)
         return cls(corners, before, after, end, tuple(x for x in enumerate(stimuli) if x[1].amplitude))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from threshlogic.budget import Progress
 from threshlogic.continuous.dynamics import Step, System
@@ -19,6 +20,8 @@ from threshlogic.errors import InputError
 from threshlogic.logic.names import fresh_names, listing
 
 _ACCURACY = 1e-8
+_LARGE = 200  # cells. Their switchings crowd the steps, so each is given less accuracy.
+_ACCURACY_IF_LARGE = 1e-6
 _MOST_VALUES = 50_000_000
 
 
@@ -48,7 +51,7 @@ def transient(
     watcher = (
         Watcher(system, band, inputs, state) if len(starts) and drive.shortest_period == math.inf else None
     )
-    for step in system.steps(drive, state, _ACCURACY):
+    for step in system.steps(drive, state, _ACCURACY_IF_LARGE if len(state) > _LARGE else _ACCURACY):
         sampler.look(step, grid.within(step))
         if watcher:
             watcher.look(step)
@@ -63,7 +66,7 @@ def transient(
         Waveforms(times, dict(zip(shown, potentials))),
         network.inputs,
         tuple(watcher.responses(0, starts, rows)) if watcher else (),
-        system.came_to_rest,
+        system.came_to_rest and not drive.sines,
         system.solver_for(drive),
     )
 
@@ -100,9 +103,12 @@ class _Grid:
         return 2.0 ** math.floor(math.log2(max(length, self._least_length) / self._samples))
 
     def within(self, step: Step) -> Reals:
+        times: Reals
         if self._fixed is None:
             spacing = self._spacing(step.end)
-            times = spacing * np.arange(math.ceil(step.start / spacing), math.ceil(step.end / spacing))
+            times = spacing * np.arange(
+                math.ceil(step.start / spacing), math.ceil(step.end / spacing), dtype=np.float64
+            )
         else:
             times = self._fixed[slice(*self._fixed[:-1].searchsorted([step.start, step.end]))]
         if step.start in self.jumps and step.start not in times[:1]:
@@ -110,7 +116,7 @@ class _Grid:
         is_last = step.end == self._end or step.end > self._last_corner
         return np.append(times, step.end) if step.ends_span and (is_last or step.end in self.jumps) else times
 
-    def kept(self, times: Reals) -> np.typing.NDArray[np.bool_]:
+    def kept(self, times: Reals) -> NDArray[np.bool_]:
         if self._fixed is not None:
             return np.ones(len(times), bool)
-        return (times % self._spacing(times[-1]) == 0) | np.isin(times, [*self.jumps, times[-1]])
+        return np.isin(times, [*self.jumps, times[-1]]) | np.isin(times % self._spacing(times[-1]), 0)

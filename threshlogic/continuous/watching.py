@@ -7,12 +7,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from threshlogic.continuous.dynamics import Step, System
 from threshlogic.continuous.reals import Indices, Reals
 
 _BUFFER_VALUES = 1 << 19
-_LOOKS = 4  # in each step of the solver
+_LOOKS = 12  # in each step of the solver
 _LOOKS_IF_INSTANT = 32  # the solver does not shorten its steps for an instant output
 _HALVINGS = 30
 _MIDDLE = 1  # of the three levels
@@ -87,7 +88,7 @@ class Watcher:
     def __init__(self, system: System, band: float, inputs: Reals, state: Reals) -> None:
         self._system, self._outputs = system, system.wiring.outputs
         false, true = system.wiring.levels(self._outputs)
-        self._levels = false + np.outer([band, 0.5, 1 - band], true - false)  # (3, outputs)
+        self._levels: Reals = false + np.outer([band, 0.5, 1 - band], true - false)  # (3, outputs)
         self._sampler = Sampler(system, self._outputs, self._take)
         self._shares = np.linspace(
             0, 1, 1 + (_LOOKS if system.wiring.tau[self._outputs].all() else _LOOKS_IF_INSTANT)
@@ -99,7 +100,7 @@ class Watcher:
     def look(self, step: Step) -> None:
         self._sampler.look(step, step.start + (step.end - step.start) * self._shares)
 
-    def _above(self, potentials: Reals) -> np.typing.NDArray[np.bool_]:
+    def _above(self, potentials: Reals) -> NDArray[np.bool_]:
         return activities(self._system, self._outputs, potentials) > self._levels[:, :, None, None]
 
     def _take(self, times: Reals, potentials: Reals) -> None:

@@ -24,6 +24,8 @@ from threshlogic.logic.names import check_names, listing
 _SYNTAXES: tuple[Syntax, ...] = (*(partial(delimited, mark) for mark in ";\t,"), boxed, spaced)
 _SAMPLE_LINES = 200
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_COMMENTED_HEADER = re.compile(r"^#\s*(?=(t|time)\b)", re.IGNORECASE)  # as numpy saves it
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 _TIME = re.compile(r"(t|time)(\s*[(\[/].*|[_ ](|[mµun])s)?", re.IGNORECASE)
 
 
@@ -67,6 +69,7 @@ def write(waveforms: Waveforms) -> bytes:
 def read(data: bytes, origin: str) -> Waveforms:
     """The times are in the first column that is named `t` or `time`, or else in the first of all."""
     text = lines(decode(data, origin))
+    text[0] = _COMMENTED_HEADER.sub("", text[0])
     syntax = max(_SYNTAXES, key=lambda syntax: _score(syntax, text))
     records = [(line, [cell.strip() for cell in cells]) for line, cells in syntax(text, origin)]
     records = [record for record in records if any(record[1]) and not is_rule(record[1])]
@@ -77,15 +80,16 @@ def read(data: bytes, origin: str) -> Waveforms:
         )
     while first > 1 and _is_slip(records[first - 1][1]):
         first -= 1
-    headers = [cells for _, cells in records[:first] if sum(map(bool, cells)) > 1]
+    headers = [cells for _, cells in records[:first] if sum(map(bool, cells)) > 1 and not _is_remark(cells)]
     if not headers:
         raise InputError(
             f"{origin}:{records[0][0]}: expected a header that names the columns, such as time,a,b"
         )
     header = _header(headers)
     rows = [(line, cells) for line, cells in records[first:] if cells != header and not _is_remark(cells)]
-    names = {at: name_of(cell.removeprefix("#")) for at, cell in enumerate(header) if cell.strip("#")}
+    names = {at: name_of(cell) for at, cell in enumerate(header) if cell}
     time = next((at for at, name in names.items() if _TIME.fullmatch(name)), min(names))
+    names = {at: name for at, name in names.items() if at == time or not _is_notes(rows, at)}
     table = _numbers(rows, names, len(header), origin)
     for at in np.flatnonzero(np.diff(table[time]) < 0)[:1]:
         raise InputError(
@@ -125,8 +129,16 @@ def _is_remark(cells: Sequence[str]) -> bool:
 
 def _header(candidates: list[list[str]]) -> list[str]:
     """Instruments put a row of units below the names."""
-    timed = [cells for cells in candidates if any(_TIME.fullmatch(cell.lstrip("# ")) for cell in cells)]
+    timed = [cells for cells in candidates if any(_TIME.fullmatch(cell) for cell in cells)]
     return (timed or candidates)[-1]
+
+
+def _is_notes(rows: list[Record], column: int) -> bool:
+    """Whether a column holds words and no number."""
+    cells = ["".join(cells[column : column + 1]) for _, cells in rows]
+    return not any(map(_NUMBER.match, cells)) and any(
+        cell.lower() not in ("", "nan", "inf") for cell in cells
+    )
 
 
 def _numbers(rows: list[Record], names: Mapping[int, str], width: int, origin: str) -> dict[int, Reals]:
@@ -134,6 +146,12 @@ def _numbers(rows: list[Record], names: Mapping[int, str], width: int, origin: s
         if len(cells) <= max(names) or any(cells[width:]):
             raise InputError(f"{origin}:{line}: expected {width} cells, as in the header, got {len(cells)}")
     has_points = any("." in cells[at] for _, cells in rows for at in names)
+    with_commas = [(line, cells[at]) for line, cells in rows for at in names if "," in cells[at]]
+    if with_commas and all(_THOUSANDS.fullmatch(cell) for _, cell in with_commas):
+        line, cell = with_commas[0]
+        raise InputError(
+            f"{origin}:{line}: the comma in {cell} may mark decimals or thousands; use a point or nothing"
+        )
     marks = str.maketrans("−", "-") if has_points else str.maketrans("−,", "-.")  # a decimal comma
     table = {}
     for at, name in names.items():
