@@ -76,6 +76,7 @@ def test_every_command_takes_them(tmp_path, kind):
     assert [json.loads(run("info", path, "--json").stdout)[key] for key in ("neuron", "neurons")] == [kind, 2]
     assert run("convert", path, "--to", "json").stdout == path.read_text()
     assert "lowered" in run("convert", path, "-o", tmp_path / "a.blif").stderr
+    assert "lowered" in run("compile", ADDER, "--neuron", kind, "-o", tmp_path / "a.v").stderr
     assert tl.verify(tmp_path / "a.blif", ADDER)
     assert "lowered" in tl.load(path, outputs=["sum"]).notes[0]
     assert isinstance(tl.compile(path).network, tl.Network)

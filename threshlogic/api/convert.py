@@ -9,6 +9,7 @@ from typing import Unpack
 from threshlogic.api.variants import check_kind
 from threshlogic.errors import InputError
 from threshlogic.formats.options import ReadOptions
+from threshlogic.formats.registry import Format
 from threshlogic.formats.sources import Source, load
 from threshlogic.formats.targets import check_target, writable_format, write_atomically
 from threshlogic.network.specification import Specification
@@ -46,15 +47,21 @@ def convert(
     data = form.write(specification)
     if output is not None:
         write_atomically(output, data)
-    notes = []
-    if specification.variant and not form.variants:
-        notes.append(f"{form.name} has no {specification.variant.kind} neurons, so they were lowered exactly")
+    notes = lowering_notes(specification, form)
     keeps = form.name == "json" if specification.is_sequential else form.dont_cares
     if not keeps and specification.dont_cares:
         notes.append(f"{form.name} cannot hold the don't-cares, so those rows now have fixed values")
     if not form.names and specification.named:
         notes.append(f"{form.name} has no names, so ports keep only their order")
     return Conversion(form.name, data, tuple(notes))
+
+
+def lowering_notes(specification: Specification, form: Format) -> list[str]:
+    if specification.variant is None or form.variants:
+        return []
+    return [
+        f"{form.name} has no {specification.variant.kind} neurons, so they were lowered to threshold ones"
+    ]
 
 
 def _in_kind(specification: Specification, kind: Kind) -> Specification:

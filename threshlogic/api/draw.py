@@ -72,7 +72,8 @@ def draw(
             specification = load(compile(specification, outputs=chosen or None, progress=progress).network)
             notes.append("a table has no neurons, so it was compiled first")
         scene = Scene.of(specification).cone(*chosen) if chosen else Scene.of(specification)
-        if view is None and (view := best_view(scene)) == "summary":
+        asked, view = view, view or best_view(scene)
+        if view == "summary" and asked is None:
             notes.append("a large network is summarised; --cone OUTPUT draws a part, and --view network all")
         drawn = page(scene, view) if form == "html" else picture(scene, view)
     data = png(drawn) if form == "png" else f"{drawn.rstrip()}\n".encode()

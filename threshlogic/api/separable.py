@@ -101,9 +101,7 @@ class Separability(OutputSeparability):
         if self._table is None:
             raise InputError(f"a cube shows 2 or 3 inputs, and this source has {len(self.inputs)}")
         panels = [
-            Panel(
-                name, values, one.neuron, one.witness and (one.witness.true_counts, one.witness.false_counts)
-            )
+            Panel(name, values, one.neuron, (w.true_counts, w.false_counts) if (w := one.witness) else None)
             for (name, one), values in zip(self.outputs.items(), self._table.values.tolist())
         ]
         return cube(self.inputs, panels)
@@ -128,7 +126,7 @@ def separable(
 def separable(
     source: Source, *, neuron: Literal["sigma-pi", "radial"], **options: Any
 ) -> VariantSeparability: ...
-def separable(
+def separable(  # type: ignore[misc]
     source: Source,
     *,
     max_weight: int | None = None,

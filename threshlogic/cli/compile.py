@@ -23,7 +23,13 @@ from threshlogic.cli.building import (
 from threshlogic.cli.output import json_option, print_json, print_notes, progress_bar
 from threshlogic.cli.sources import read_options, read_source, source_argument
 from threshlogic.cli.status import Status
-from threshlogic.cli.variants import compile_fields, max_order_option, neuron_option, print_sigma_pi
+from threshlogic.cli.variants import (
+    compile_fields,
+    max_order_option,
+    neuron_option,
+    note_lowering,
+    print_sigma_pi,
+)
 
 if TYPE_CHECKING:
     from threshlogic.api.compile import CompileResult
@@ -98,6 +104,7 @@ def report(
         print_notes(["the time limit was reached; this is the best network found by then"])
     if output is not None:
         save(result.network, output)
+        note_lowering(result, output)
     if as_json:
         facts = {"optimal": result.optimal, "proof": result.proof, "timed_out": result.timed_out}
         facts |= hardware_fields(result.hardware) | physical_fields(result.network) if result.hardware else {}

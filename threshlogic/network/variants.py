@@ -73,16 +73,22 @@ class Radial(NamedTuple):
         from_origin = sum([(1 + weight) ** 2 for weight in neuron.weights])
         return cls(neuron.fanins, centre, Fraction(from_origin - 4 * neuron.threshold + 2, 4))
 
-    def nearness(self) -> tuple[Fraction, list[Fraction]]:
-        """The squared distance of the row of zeros, and how much each fan-in takes off it by being 1."""
-        return sum([c * c for c in self.centre], Fraction()), [c * c - (1 - c) ** 2 for c in self.centre]
+    def nearness(self) -> tuple[int, list[int], int, int]:
+        """Whole numbers such that the squared distance is `(start - unit * (weights . x)) / over`.
+
+        A fan-in that turns from 0 to 1 takes `c^2 - (1 - c)^2` off it.
+        """
+        scale = math.lcm(*[c.denominator for c in self.centre])
+        centre = [c.numerator * (scale // c.denominator) for c in self.centre]
+        gains = [c * c - (scale - c) ** 2 for c in centre]
+        unit = math.gcd(scale * scale, *gains)
+        return sum([c * c for c in centre]), [gain // unit for gain in gains], unit, scale * scale
 
     def twin(self) -> Neuron:
         """The threshold neuron that fires on the same rows."""
-        start, gains = self.nearness()
-        scale = math.lcm(*(gain.denominator for gain in gains))
-        weights = tuple([int(gain * scale) for gain in gains])
-        return Neuron(self.fanins, weights, math.ceil((start - self.squared_radius) * scale))
+        start, weights, unit, over = self.nearness()
+        top, bottom = self.squared_radius.as_integer_ratio()
+        return Neuron(self.fanins, tuple(weights), -((top * over - start * bottom) // (unit * bottom)))
 
     def inequality(self, names: Sequence[str]) -> str:
         """Text such as `|(a, b) - (1, 1)|^2 <= 1/2`, given the name of every signal."""

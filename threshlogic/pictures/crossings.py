@@ -22,14 +22,13 @@ _WORK = 6_000_000  # in looks at a pair of segments
 _WORK_PER_MOVE = 1500
 _MOST_SWEEPS_IDLE = 3
 _TRIES_PER_ITEM = 4
-_MOST_SWAPS = 500
 
 
 class _Sifter:
     def __init__(self, items: int, gaps: Sequence[Sequence[Segment]]) -> None:
-        quads = [np.zeros((4, 0), np.int64)]
+        quads = [np.zeros((4, 0), np.int16)]
         for gap in filter(None, gaps):
-            left, right = np.array(gap).T
+            left, right = np.array(gap, np.int16).T
             one, two = np.triu_indices(len(gap), 1)
             slanted = (left != right)[one] | (left != right)[two]
             apart = slanted & (left[one] != left[two]) & (right[one] != right[two])
@@ -41,7 +40,7 @@ class _Sifter:
         views = views[:, np.argsort(views[0], kind="stable")]
         self._views = np.split(views[1:], np.searchsorted(views[0], range(1, items + 1)), axis=1)
         self._items, self._rng = items, random.Random(0)
-        self.work = 0
+        self.work, self.work_to_count = 0, 4 * _WORK_PER_MOVE + pairs.shape[1]
 
     def crossings(self, place: Places) -> int:
         one, two, far_one, far_two = place[self._pairs]
@@ -110,7 +109,7 @@ def untangled(
         sifter.sift(place, wander=not attempt % 4)
         if (scored := score(place)) <= least:
             least, best = scored, place
-    for upper, lower in islice(combinations(kept, 2), _MOST_SWAPS):
+    for upper, lower in islice(combinations(kept, 2), _WORK // sifter.work_to_count):
         if best[upper] > best[lower]:
             place = best.copy()
             place[[upper, lower]] = best[[lower, upper]]

@@ -130,8 +130,10 @@ class _Cube:
         yield from self._axis_names(names)
 
     def _label(self, words: str, x: float, y: float, rightward: int) -> str:
-        anchor, halo = "start" if rightward else "end", {"stroke": PAPER, "stroke_width": 4}
-        return svg.text(words, x, y, 12, anchor, fill=MUTED, paint_order="stroke", **halo)
+        anchor = "start" if rightward else "end"
+        return svg.text(
+            words, x, y, 12, anchor, fill=MUTED, paint_order="stroke", stroke=PAPER, stroke_width=4
+        )
 
     def _axis_names(self, names: Sequence[str]) -> Iterator[str]:
         """Each input's name, beside an outer edge along which it turns from 0 to 1."""

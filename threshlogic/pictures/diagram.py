@@ -16,7 +16,7 @@ from threshlogic.pictures.scene import Scene
 from threshlogic.pictures.shapes import LARGE, SMALL, Ending, Shape, wire
 from threshlogic.pictures.svg import MARGIN, MUTED, WIRE, path, tag
 
-_LEAST_GAP, _MOST_GAP = 44, 260
+_LEAST_GAP, _MOST_GAP = 44, 400
 _LANE = 10  # between the wires that run back
 _KEY_HEIGHT = 30
 

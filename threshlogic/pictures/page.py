@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import hashlib
 import json
-import math
 from importlib.resources import files
 from string import Template
 from typing import Any
@@ -56,8 +55,6 @@ def _neuron(scene: Scene, signal: int) -> dict[str, Any]:
         "threshold": hex(threshold),
     }
     if radial := scene.radials.get(scene.network.names[signal]):
-        start, gains = radial.nearness()
-        scale = math.lcm(*(gain.denominator for gain in gains))
-        over = math.lcm(scale, start.denominator)
-        fields["distance"] = {"start": hex(int(start * over)), "unit": hex(over // scale), "over": hex(over)}
+        start, _, unit, over = radial.nearness()
+        fields["distance"] = {"start": hex(start), "unit": hex(unit), "over": hex(over)}
     return fields

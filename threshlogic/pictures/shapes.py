@@ -95,8 +95,8 @@ class Shape:
         if radial := scene.radials.get(self.name):
             self._inside = f"d² ≤ {numeral(radial.squared_radius)}"
             self.endings = {s: Ending(numeral(c)) for s, c in zip(neuron.fanins, radial.centre)}
-            start, gains = radial.nearness()
-            longest = f"d² {numeral(math.ceil(start + sum(map(abs, gains))))}/00"
+            start, _, unit, over = radial.nearness()
+            longest = f"d² {numeral(start - unit * neuron.sum_range()[0])}/{numeral(over)}"
         else:
             self._inside = f"≥ {numeral(neuron.threshold)}"
             self.endings = {s: Ending(numeral(w), (w > 0) - (w < 0)) for s, w in zip(*neuron[:2])}

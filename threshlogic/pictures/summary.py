@@ -21,12 +21,15 @@ def summary(scene: Scene) -> str:
     inhibiting = sum(weight < 0 for neuron in network.neurons for weight in neuron.weights)
     facts = f"depth {metrics.depth:,}, largest fan-in {metrics.max_fanin:,}"
     if not scene.radials:
-        facts += f", largest weight {numeral(metrics.max_weight)}, {inhibiting:,} wires inhibit"
+        facts += f", largest weight {numeral(metrics.max_weight)}; {inhibiting:,} of the wires inhibit"
+    level, neurons = levels(network), list(range(network.first_neuron, network.signal_count))
+    if scene.products:
+        neurons = [signal for signal in neurons if scene.kind(signal) != "product"]
     parts = [
         svg.text(scene.caption, MARGIN, MARGIN + 10, 15, "start", font_weight="bold"),
         svg.text(facts, MARGIN, MARGIN + 32, 13, "start", fill=MUTED),
-        *_bars("Neurons in each layer", Counter(levels(network)[network.first_neuron :]), _TOP),
-        *_bars("Neurons by fan-in", Counter(len(n.fanins) for n in network.neurons), _TOP + _PANEL_HEIGHT),
+        *_bars("Neurons in each layer", Counter(level[signal] for signal in neurons), _TOP),
+        *_bars("Neurons by fan-in", Counter(len(scene.reads(s)) for s in neurons), _TOP + _PANEL_HEIGHT),
     ]
     width = max(_WIDTH, svg.text_width(scene.caption, 15) + 2 * MARGIN)
     return svg.document(parts, width, _TOP + 2 * _PANEL_HEIGHT - 8, f"A summary of {scene.caption}")
@@ -34,7 +37,9 @@ def summary(scene: Scene) -> str:
 
 def _round_step(most: int, steps: int) -> int:
     """The least of 1, 2, 5, 10, 20… that reaches `most` in so many steps."""
-    return next(s for power in range(20) for unit in (1, 2, 5) if (s := unit * 10**power) * steps >= most)
+    return next(
+        s for power in range(20) for unit in (1, 2, 5) if (s := int(unit * 10**power)) * steps >= most
+    )
 
 
 def _bars(title: str, counts: Counter[int], top: float) -> Iterator[str]:

@@ -13,10 +13,10 @@ from threshlogic.pictures.summary import summary
 
 View = Literal["network", "summary"]
 
-_CLEAR_SHAPES, _CLEAR_WIRES = 100, 250  # beyond these, a diagram is drawn only on request
+_CLEAR_SHAPES, _CLEAR_WIRES = 100, 200  # beyond these, a diagram is drawn only on request
 _MOST_SHAPES, _MOST_WIRES = 1000, 3000
-_MOST_PIXELS = 50_000_000
-_ZOOM = 2
+_MOST_PIXELS, _LONGEST_SIDE = 20_000_000, 16_000
+_ZOOM, _LEAST_ZOOM = 2, 0.6
 
 
 def _fits(scene: Scene, shapes: int, wires: int) -> bool:
@@ -44,11 +44,13 @@ def picture(scene: Scene, view: View | None = None, live: bool = False) -> str:
 
 
 def png(picture: str) -> bytes:
-    """One of our SVGs at twice its size. It brings a font, since a machine may have none."""
+    """One of our SVGs at up to twice its size. It brings a font, since a machine may have none."""
     from resvg_py import svg_to_bytes
 
     width, height = map(int, re.findall(r'(?:width|height)="(\d+)"', picture[:200]))
-    zoom = min(_ZOOM, (_MOST_PIXELS / width / height) ** 0.5)
+    zoom = min(_ZOOM, (_MOST_PIXELS / width / height) ** 0.5, _LONGEST_SIDE / max(width, height))
+    if zoom < _LEAST_ZOOM:
+        raise InputError(f"a picture of {width:,} by {height:,} is too large for PNG; .svg holds it")
     fonts = [
         str(files("ttf_opensans") / "ttf" / f"OpenSans-{face}.ttf")
         for face in ("Regular", "Bold", "BoldItalic")

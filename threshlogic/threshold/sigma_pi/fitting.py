@@ -137,7 +137,7 @@ class Fitter:
 
     def _problem(self, chosen: Sequence[int], rows: Integers) -> Problem:
         problem = Problem(len(chosen), range(len(chosen)))
-        problem.add_rows(self._rows.bits[np.ix_(chosen, rows)].T, self._rows.target[rows])
+        problem.add_rows(self._rows.bits[list(chosen)][:, rows].T, self._rows.target[rows])
         return problem
 
     def rounded(self, effort: Effort) -> SigmaPi:

@@ -68,7 +68,7 @@ def _first_order(specification: Specification, output: int, deadline: Deadline, 
         used = {(signal,): weight for signal, weight in enumerate(found.weights, FIRST_INPUT) if weight}
         return Found(SigmaPi(tuple(used), tuple(used.values()), found.threshold))
     reason = f"products are searched on at most {MAX_TABLE_INPUTS} inputs, and there are {inputs}"
-    return Found(None, found.witness and Shortage(1, (found.witness,)), reason=reason)
+    return Found(None, Shortage(1, (found.witness,)) if found.witness else None, reason=reason)
 
 
 class _Search:
