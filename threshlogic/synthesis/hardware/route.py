@@ -69,7 +69,9 @@ def _boxes(limits: Limits) -> Iterator[Limits]:
 
 def shrunk(draft: Draft, gates: Gates, rng: np.random.Generator, floor: int) -> Iterator[Draft]:
     """Ever better drafts from one that is laid out. No network has fewer neurons than `floor`."""
-    job, best = draft.job, draft
+    # The engine reads its bounds on fan-in and weight from the job, so implied ones are spelled out.
+    job = replace(draft.job, limits=draft.job.limits & draft.job.limits.envelope)
+    best = draft = replace(draft, job=job)
     scale, least, most = _ROUNDS[job.effort]
     rounds = max(least, min(most, int(scale / sqrt(draft.flat.neuron_count + 1))))
     if draft.flat.neuron_count <= _TINY and job.effort != "high":
