@@ -28,9 +28,9 @@ def texts(svg):
     return [element.text for element in elements(svg, "text")]
 
 
-@pytest.mark.parametrize(("name", "source", "view"), [("xor", "a ^ b", None), ("cube", ADDER, "cube")])
-def test_the_manuals_pictures_are_what_draw_gives(name, source, view):
-    assert (DOCS / f"{name}.svg").read_text("utf-8") == tl.draw(source, view=view).data.decode()
+def test_the_manuals_pictures_are_what_draw_gives():
+    assert (DOCS / "xor.svg").read_bytes() == tl.draw(tl.compile("a ^ b").network).data
+    assert (DOCS / "cube.svg").read_bytes() == tl.draw(ADDER, view="cube").data
 
 
 def test_weights_thresholds_and_inhibition():

@@ -103,7 +103,7 @@ def test_hostile_names_stay_text_and_every_sum_is_right(opened):
         values = [0, 1, *row]
         for signal, neuron in enumerate(network.neurons, network.first_neuron):
             total = sum(weight * values[fanin] for fanin, weight in zip(neuron.fanins, neuron.weights))
-            assert state["sums"][str(signal)] == f"sum {total}".replace("-", "−")
+            assert state["sums"][str(signal)] == f"Σ = {total}".replace("-", "−")
             values.append(neuron.fires(values))
         assert [s for s in state["firing"] if s > 1] == [s for s, on in enumerate(values) if on and s > 1]
     assert page.evaluate(CLASHES) == []
@@ -111,8 +111,8 @@ def test_hostile_names_stay_text_and_every_sum_is_right(opened):
 
 def test_weights_beyond_doubles(opened):
     states = dict(every_row(opened(heavy_network()), heavy_network()))
-    assert states[1, 0, 0]["sums"] == {"5": "sum 9007199254740992", "6": "sum ≈1.000e5000"}
-    assert states[1, 1, 0]["sums"] == {"5": "sum 9007199254740993", "6": "sum 0"}
+    assert states[1, 0, 0]["sums"] == {"5": "Σ = 9007199254740992", "6": "Σ = ≈1.000e5000"}
+    assert states[1, 1, 0]["sums"] == {"5": "Σ = 9007199254740993", "6": "Σ = 0"}
 
 
 @pytest.mark.parametrize("kind", ["sigma-pi", "radial"])

@@ -36,7 +36,7 @@ function numeral(value) {
 }
 
 function reading(neuron, sum) {
-  if (!neuron.distance) return `sum ${numeral(sum)}`;
+  if (!neuron.distance) return `Σ = ${numeral(sum)}`;
   const top = whole(neuron.distance.start) - sum * whole(neuron.distance.unit);
   const over = whole(neuron.distance.over);
   let [divisor, rest] = [over, top];

@@ -100,7 +100,7 @@ class Shape:
         else:
             self._inside = f"≥ {numeral(neuron.threshold)}"
             self.endings = {s: Ending(numeral(w), (w > 0) - (w < 0)) for s, w in zip(*neuron[:2])}
-            longest = f"sum {max(map(numeral, neuron.sum_range()), key=len)}"
+            longest = f"Σ = {max(map(numeral, neuron.sum_range()), key=len)}"
         self._below = longest if self._live else ""
 
     @property
