@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from threshlogic.cli.building import POSITIVE, seed_option
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import counted, json_option, print_json, print_notes, progress_bar
 from threshlogic.cli.sources import read_options, source_and_options, source_argument
 from threshlogic.cli.status import Status
@@ -61,7 +62,9 @@ drive_option = click.option(
 )
 
 
-@click.command("analog")
+@click.command(
+    "analog", cls=GuidedCommand, short_help="Will it still work with smooth, slow and varied neurons?"
+)
 @source_argument
 @click.option("--noise", type=float, default=0.0, metavar="E", help="Inputs are within E of 0 and 1.")
 @click.option("--tolerance", type=float, metavar="E", help="Prove the outputs within E of 0 and 1.")

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from threshlogic.cli import building
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import figures, json_option, print_json, print_notes, progress_bar
 from threshlogic.cli.sources import read_options
 from threshlogic.cli.status import Status
@@ -14,7 +15,7 @@ from threshlogic.cli.status import Status
 _STATUS = {None: Status.BAD_INPUT, "impossible": Status.NO, "unknown": Status.UNKNOWN}  # the gravest first
 
 
-@click.command("batch")
+@click.command("batch", cls=GuidedCommand)
 @click.argument("sources", nargs=-1, required=True, metavar="FILE...")
 @click.option("-o", "--output", "folder", required=True, metavar="DIR", help="The folder for the networks.")
 @click.option("--extension", default="json", show_default=True, metavar="EXT", help="The format to write.")

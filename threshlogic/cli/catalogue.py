@@ -8,11 +8,14 @@ from typing import Any
 import click
 
 from threshlogic.cli import building
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import counted, json_option, print_json, print_notes, progress_bar
 from threshlogic.cli.status import Status
 
 
-@click.command("catalogue")
+@click.command(
+    "catalogue", cls=GuidedCommand, short_help="Find the smallest network for every function of N inputs."
+)
 @click.argument("inputs", metavar="N", type=int)
 @click.option(
     "-o", "--output", metavar="FILE.json", help="Write every network. Until then, FILE.json.parts resumes."

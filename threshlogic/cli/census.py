@@ -8,10 +8,11 @@ from typing import Any
 import click
 
 from threshlogic.cli import building
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import counted, json_option, print_json, progress_bar
 
 
-@click.command("census")
+@click.command("census", cls=GuidedCommand, short_help="Count the threshold functions of N inputs.")
 @click.argument("inputs", metavar="N", type=int)
 @click.option("--list", "listed", is_flag=True, help="List a neuron of each class, and the class's size.")
 @building.jobs_option

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import click
 
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import json_option, print_json
 from threshlogic.cli.status import Status
 
 
-@click.command("check")
+@click.command("check", cls=GuidedCommand)
 @click.argument("folder", metavar="DIR")
 @json_option
 @click.pass_context

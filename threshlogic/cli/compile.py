@@ -20,6 +20,7 @@ from threshlogic.cli.building import (
     print_network,
     proof_option,
 )
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import json_option, print_json, print_notes, progress_bar
 from threshlogic.cli.sources import read_options, read_source, source_argument
 from threshlogic.cli.status import Status
@@ -41,7 +42,7 @@ _PROOFS = {
 }
 
 
-@click.command("compile")
+@click.command("compile", cls=GuidedCommand)
 @source_argument
 @output_option
 @goal_options

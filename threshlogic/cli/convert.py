@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import json_option, print_json, print_notes
 from threshlogic.cli.sources import read_options, read_source, source_argument
 from threshlogic.cli.variants import KINDS
@@ -14,7 +15,7 @@ from threshlogic.formats.registry import FORMATS
 _WRITTEN = " ".join(form.extensions[0] for form in FORMATS if form.writer)
 
 
-@click.command()
+@click.command("convert", cls=GuidedCommand)
 @source_argument
 @click.option("-o", "--output", metavar="FILE", help=f"The file to write: {_WRITTEN}")
 @click.option("--to", metavar="NAME", help="The format to write; with no file, it goes to standard output.")

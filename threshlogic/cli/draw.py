@@ -7,11 +7,12 @@ from typing import Any
 import click
 
 from threshlogic.cli.convert import file_or_pipe, print_written
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import json_option, print_notes, progress_bar
 from threshlogic.cli.sources import read_options, read_source, source_argument
 
 
-@click.command()
+@click.command("draw", cls=GuidedCommand)
 @source_argument
 @click.option("-o", "--output", metavar="FILE", help="The file to write: .svg, .png or .html")
 @click.option(

@@ -8,10 +8,11 @@ import click
 
 from threshlogic.cli.building import effort_option, goal_options, hardware_options, jobs_option, output_option
 from threshlogic.cli.compile import report
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import json_option, print_json, progress_bar
 
 
-@click.command("generate")
+@click.command("generate", cls=GuidedCommand)
 @click.argument("name", required=False)
 @click.argument("sizes", nargs=-1, metavar="[SIZE]...")
 @output_option

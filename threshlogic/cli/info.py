@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from threshlogic.cli.building import hardware_fields, print_hardware
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import counted, figures, json_option, print_json
 from threshlogic.cli.sources import read_options, read_source, source_argument
 from threshlogic.logic.names import listing
@@ -14,7 +15,7 @@ from threshlogic.logic.names import listing
 _MOST_NAMES = 16
 
 
-@click.command()
+@click.command("info", cls=GuidedCommand)
 @source_argument
 @read_options
 @json_option

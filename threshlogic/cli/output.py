@@ -52,13 +52,14 @@ def progress_bar() -> Iterator[Progress]:
             if done is None:
                 print_notes([activity])
             elif sys.stderr.isatty() and quiet.passed:
-                if bar is None:
-                    import rich.console
-                    import rich.progress
+                import rich.console
+                import rich.markup
+                import rich.progress
 
+                if bar is None:
                     console = rich.console.Console(stderr=True)
                     bar = stack.enter_context(rich.progress.Progress(console=console, transient=True))
-                    bar.add_task(activity, total=1)
-                bar.update(bar.task_ids[0], description=activity, completed=done)
+                    bar.add_task("", total=1)
+                bar.update(bar.task_ids[0], description=rich.markup.escape(activity), completed=done)
 
         yield report

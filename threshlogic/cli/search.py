@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from threshlogic.cli import building
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import counted, json_option, print_json, print_notes, progress_bar
 from threshlogic.cli.sources import read_options, read_source, source_argument
 from threshlogic.cli.status import Status
@@ -19,7 +20,7 @@ _SETTINGS = (*building.LIMITS, "seed", "jobs", "scheduler", "resume")
 _QUESTION = ("objective", "neurons", "proof")
 
 
-@click.command("search")
+@click.command("search", cls=GuidedCommand)
 @source_argument
 @building.output_option
 @building.goal_options

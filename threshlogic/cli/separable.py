@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import json_option, print_json, print_notes, progress_bar
 from threshlogic.cli.sources import read_options, read_source, source_argument
 from threshlogic.cli.status import Status
@@ -20,7 +21,9 @@ _SETTINGS = ("max_weight", "max_fanin", "objective", "method", "neuron", "max_or
 _STATUSES = {True: Status.YES, False: Status.NO, None: Status.UNKNOWN}
 
 
-@click.command("separable")
+@click.command(
+    "separable", cls=GuidedCommand, short_help="Can one neuron do it? Gives its weights, or a proof of none."
+)
 @source_argument
 @click.option("--max-weight", type=click.IntRange(1), metavar="W", help="The largest magnitude of a weight.")
 @click.option("--max-fanin", type=click.IntRange(1), metavar="K", help="The most inputs that may be used.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import json_option, print_json
 from threshlogic.cli.sources import read_options, read_source
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from threshlogic.api.simulate import Simulation
 
 
-@click.command()
+@click.command("simulate", cls=GuidedCommand)
 @click.argument("words", nargs=-1, required=True, metavar="SOURCE [ROW]...")
 @click.option(
     "--rows", "rows_file", metavar="FILE", help="A file with a row on each line, or a CSV; - for stdin."

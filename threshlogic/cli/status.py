@@ -9,3 +9,4 @@ class Status(IntEnum):
     BAD_INPUT = 2
     UNKNOWN = 3
     INTERRUPTED = 130
+    CLOSED_PIPE = 141  # as if by SIGPIPE

@@ -6,11 +6,12 @@ from typing import Any
 
 import click
 
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import json_option, print_json, print_notes
 from threshlogic.cli.sources import read_options, read_source, source_argument
 
 
-@click.command("table")
+@click.command("table", cls=GuidedCommand)
 @source_argument
 @read_options
 @json_option

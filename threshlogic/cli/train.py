@@ -10,6 +10,7 @@ from click.core import ParameterSource
 
 from threshlogic.cli.analog import SHAPES, drive_option, tau_option
 from threshlogic.cli.building import POSITIVE, print_network, seed_option
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import counted, json_option, print_json, print_notes, progress_bar
 from threshlogic.cli.sources import read_options, source_and_options, source_argument
 from threshlogic.cli.status import Status
@@ -37,7 +38,7 @@ def _sizes(context: click.Context, parameter: click.Parameter, text: str | None)
         raise click.BadParameter(f"expected sizes such as 4 or 8,4; got {text!r}") from None
 
 
-@click.command("train")
+@click.command("train", cls=GuidedCommand)
 @source_argument
 @click.option(
     "--hidden", callback=_sizes, metavar="N,…", help="Gradient descent with these hidden layers; 0 for none."

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from threshlogic.budget import Deadline
+from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import counted, json_option, print_json, print_notes, progress_bar
 from threshlogic.cli.sources import read_options, read_source, split_sources
 from threshlogic.cli.status import Status
@@ -33,7 +34,9 @@ _METHODS = {
 }
 
 
-@click.command("verify")
+@click.command(
+    "verify", cls=GuidedCommand, short_help="Prove two sources equivalent, or show where they differ."
+)
 @click.argument("sources", nargs=-1, required=True, metavar="A [B]")
 @click.option("--by-position", is_flag=True, help="Match ports in order, not by name.")
 @click.option("--assume", metavar="EXPR", help="Compare only the rows where this is true.")
