@@ -29,6 +29,7 @@ from threshlogic.solvers.sat import Answer, Solver
 from threshlogic.threshold.effort import Effort, Spent
 
 _SLICE = 200  # conflicts
+_CLAUSES_PER_UNIT = 40_000  # in a larger formula, a conflict costs more
 _FIRST_ROWS = 64
 _MORE_ROWS = 8
 _FIRST_RISES = 1100  # for each neuron
@@ -103,7 +104,7 @@ class Attempt:
                     raise Unbounded
                 self.lemmas = self._checked_lemmas() if self._prove else []
             else:
-                effort.spend(_SLICE)
+                effort.spend(_SLICE * max(1, len(clauses) / _CLAUSES_PER_UNIT))
 
     def exclude_found(self) -> Bits:
         """Go on to a network whose neurons have other values. Returns the last (rows, neurons) values."""

@@ -24,6 +24,7 @@ from threshlogic.threshold.effort import Spent
 _POLISH = 1_000  # the effort for a figure that only breaks ties
 _GUESS = 50_000  # and for a network where nothing can be proved
 _MOST_CELLS_TO_LIGHTEN = 64  # neurons times rows
+_MOST_CELLS_TO_DESCEND = 256
 _MOST_NEURONS_FROM_ABOVE = 12
 _TRIAL_WEIGHT = 8  # a bound under which to look for networks where nothing can be proved
 _FIRST_THOROUGH_ROUND = 16_000
@@ -86,6 +87,15 @@ class Minimiser:
         least = int(self.at_least) if self.figures[0] == "neurons" else self.task.floor
         for neurons in range(least, min(most, enough or most) + 1):
             if self._try(self._shape._replace(neurons=neurons, max_weight=weight), _GUESS):
+                return
+
+    def descend(self, units: int) -> None:
+        """Spend a little on each next smaller network, short of the question that `run` was working on."""
+        while self.figures[0] == "neurons" and self.at_least + 1 < self.upper:
+            neurons = self.upper - 1
+            if neurons * len(self.task.rows) > _MOST_CELLS_TO_DESCEND:
+                return
+            if not self._try(self._shape._replace(neurons=int(neurons)), units):
                 return
 
     def polish(self, units: int = _POLISH) -> None:

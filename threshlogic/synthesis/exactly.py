@@ -53,7 +53,10 @@ def searched(
         minimiser.offer(best)
     with suppress(Spent):
         minimiser.run()
-        if not best or minimiser.best != best:
+    decider.effort = Effort(job.deadline, _EFFORT[job.effort])  # as much again, to find without proving
+    with suppress(Spent):
+        minimiser.descend(_EFFORT[job.effort])
+        if minimiser.best != best:
             minimiser.polish()
     if minimiser.best and minimiser.best != best:
         offer(minimiser.best)
