@@ -50,6 +50,18 @@ def test_the_command_keeps_parts_until_it_is_done(tmp_path):
     assert json.loads((tmp_path / "c.json").read_text()) == [e.as_json() for e in tl.catalogue(3).entries]
 
 
+def test_workers_end_in_the_midst_of_sending_and_of_working():
+    script = """
+import time
+from threshlogic.solvers.executor import Workers
+with Workers(2) as workers:
+    next(workers.run(bytes, [(key, (20_000_000,)) for key in range(9)]))
+with Workers(2) as workers:
+    next(workers.run(time.sleep, [(seconds, (seconds,)) for seconds in (3600, 0)]))
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
+
+
 def test_batch(tmp_path):
     files = {name: tmp_path / f"{name}.truth" for name in ("xor", "maj", "bad")}
     for file, text in zip(files.values(), ("0110", "11101000", "011")):

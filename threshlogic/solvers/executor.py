@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import ExitStack
+from functools import partial
 from itertools import islice
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -25,6 +26,7 @@ Result = TypeVar("Result")
 _CONNECT_SECONDS = 10
 _CLUSTER_WINDOW = 1024  # parts in flight, at least
 _HEADER = b'{"format": "threshlogic-parts", "version": 1}\n'
+_between_parts = threading.Lock()  # held in a local worker, except while it works on a part
 
 
 class Workers:
@@ -37,6 +39,7 @@ class Workers:
         self._jobs = worker_count(jobs)
         self._window = 2 * self._jobs if scheduler is None else _CLUSTER_WINDOW
         self._stack = ExitStack()
+        self._is_local = scheduler is None
         self._executor = self._connect(scheduler) if isinstance(scheduler, str) else scheduler
 
     def __enter__(self) -> Self:
@@ -58,6 +61,7 @@ class Workers:
                 yield part[0], function(*part[1])
             return
         running: dict[Future[Result], Key] = {}
+        function = partial(_abandonable, function) if self._is_local else function
         try:
             while not deadline.passed:
                 for key, arguments in islice(parts, self._window - len(running)):
@@ -100,13 +104,28 @@ class Workers:
         return executor
 
 
-def _follow(parent: Connection) -> None:
-    """In a new worker: leave Ctrl-C to the parent, and end as soon as its end of a pipe closes."""
+def _abandonable(function: Callable[..., Result], *arguments: Any) -> Result:
+    _between_parts.release()
+    try:
+        return function(*arguments)
+    finally:
+        _between_parts.acquire()
+
+
+def _follow(lifeline: Connection) -> None:
+    """In a new worker: leave Ctrl-C to the parent, and end once its end of a pipe closes.
+
+    While the parent lives, a worker must not end with a result half sent: the pool would wait for the rest.
+    """
 
     def watch() -> None:
-        parent.poll(None)
+        lifeline.poll(None)
+        parent = multiprocessing.parent_process()
+        while parent and parent.is_alive() and not _between_parts.acquire(timeout=0.05):
+            pass
         os._exit(0)
 
+    _between_parts.acquire()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
