@@ -87,6 +87,12 @@ def test_ctrl_c_leaves_a_network_and_a_bound():
     assert tl.verify(result.network, parity(5)).verdict == "equivalent"
 
 
+def test_a_resumed_search_starts_from_its_best_network(tmp_path):
+    best = tl.search(parity(3), max_weight=1, resume=tmp_path / "parts").network
+    assert tl.search(parity(3), max_weight=1, time_limit=0).network != best
+    assert tl.search(parity(3), max_weight=1, time_limit=0, resume=tmp_path / "parts").network == best
+
+
 def test_annealing():
     table = random_table(3, 5)
     network = anneal(
@@ -113,7 +119,7 @@ def test_cubes_give_one_answer_and_resume(tmp_path, monkeypatch):
     alone = tl.search(source, **settings, resume=tmp_path / "parts")
     assert (alone.optimal, alone.at_least) == (True, 3)
     assert tl.search(source, **settings, jobs=2).network == alone.network
-    monkeypatch.setattr(cubes, "Attempt", None)
+    monkeypatch.setattr(cubes, "Attempt", None)  # no question is posed again
     assert tl.search(source, **settings, resume=tmp_path / "parts").network == alone.network
     assert tl.check(tmp_path / "proof")
     manifest = json.loads((tmp_path / "proof" / MANIFEST).read_text())

@@ -121,15 +121,16 @@ def _caps(task: Task, shape: Shape, drivers: list[int], rng: np.random.Generator
         levels = np.sort(rng.integers(depth - 1 or 1, size=count))
         levels[drivers] = min(depth - 1, levels.max() + 1)
     gaps = levels[:, None] - np.concatenate([np.full(1 + task.width, -1), levels])
-    caps = np.where(np.arange(gaps.shape[1]) > task.width, 3 * scale, scale) * (
-        gaps == 1 if limits.layered else gaps > 0
-    )
-    caps = np.minimum(caps, min(shape.max_weight or 3 * scale, 3 * scale))
+    wired = gaps == 1 if limits.layered else gaps > 0
+    scales = np.where(np.arange(gaps.shape[1]) > task.width, 3 * scale, scale)
+    caps: NDArray[np.int64] = np.minimum(scales * wired, min(shape.max_weight or 3 * scale, 3 * scale))
     caps[:, 0] = caps.sum(axis=1)
     return caps
 
 
-def _moves(caps: Integers, allowed: NDArray[np.bool_], rows: int, rng: np.random.Generator) -> Integers:
+def _moves(
+    caps: NDArray[np.int64], allowed: NDArray[np.bool_], rows: int, rng: np.random.Generator
+) -> Integers:
     neurons, signals = np.nonzero(caps)
     count = min(_MOVES_PER_WEIGHT * len(neurons), 1 << 20)
     gaps = sorted({1, 2, *np.diff(np.flatnonzero(allowed)).tolist()})

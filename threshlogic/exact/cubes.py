@@ -7,7 +7,7 @@ a network the first one wins, so the answer does not depend on the workers.
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
@@ -59,12 +59,18 @@ class Decider:
             return False
         return True
 
+    def keep(self, task: Task, goal: object, network: Network) -> None:
+        """Save the best network so far, which a resumed run would not meet again."""
+        if self.journal.path:
+            self.journal.add(f"{_name(task, goal)}/best", [network.inputs, network.neurons, network.sinks])
+
+    def kept(self, task: Task, goal: object) -> Network | None:
+        stored = self.journal.parts.get(f"{_name(task, goal)}/best")
+        return _network(task, *stored) if stored else None
+
     def decide(self, task: Task, shape: Shape, interlude: Interlude = lambda _: None) -> Network | list[Case]:
         """A network, or the cases of a refutation. Raises `Spent`."""
-        question = repr((task.values.shape, task.values.tobytes(), task.inputs, task.free, shape))
-        name = hashlib.sha256(f"{question} {len(task.table.inputs)} {self.keep_cases}".encode()).hexdigest()[
-            :32
-        ]
+        name = _name(task, shape, self.keep_cases)
         if (report := self.journal.parts.get(f"{name}/")) is None:
             with Attempt(task, shape, self.pace) as attempt:
                 for units in ROUNDS:
@@ -114,6 +120,11 @@ class Decider:
         return reports
 
 
+def _name(task: Task, *question: object) -> str:
+    facts = task.values.shape, task.values.tobytes(), task.inputs, task.free, len(task.table.inputs), question
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:32]
+
+
 def _extensions(cube: str, bits: int, most: int) -> list[str]:
     return [cube + "".join(more) for more in product("01", repeat=min(bits, most - len(cube)))]
 
@@ -140,6 +151,9 @@ def _report(attempt: Attempt, cube: str, keep: bool) -> Report:
 def _answer(task: Task, reports: list[Report]) -> Network | list[Case]:
     if "network" not in reports[-1]:
         return [Case(*case) for report in reports for case in report.get("cases", ())]
-    lines, sinks = reports[-1]["network"]
+    return _network(task, task.ports, *reports[-1]["network"])
+
+
+def _network(task: Task, inputs: Sequence[str], lines: list[Any], sinks: Sequence[int]) -> Network:
     neurons = [Neuron(tuple(fanins), tuple(weights), threshold) for fanins, weights, threshold in lines]
-    return Network(task.ports, neurons, dict(zip(task.table.outputs, sinks)))
+    return Network(inputs, neurons, dict(zip(task.table.outputs, sinks)))

@@ -39,12 +39,13 @@ class Minimiser:
     ) -> None:
         task = Task.of(table, limits)
         self.task, self.limits, self.figures = task, limits, figures
-        self.best: Network | None = None
         self.at_least: float = min(1, task.floor) if figures[0] == "depth" else task.floor  # inf: no network
         self.proof: Absence | None = None  # of `at_least`, once that is more than a count of outputs
         self.optimisers: list[Callable[[], Network | None]] = []  # asked in turn as questions prove hard
         self._decider, self._rng = decider, np.random.default_rng(seed)
         self._shape, self._turns = Shape.of(0, limits), 0
+        self._goal = task.ports, limits, figures
+        self.best = decider.kept(task, self._goal)
 
     @property
     def upper(self) -> float:
@@ -56,6 +57,7 @@ class Minimiser:
             return
         if self.best is None or self._rank(network) < self._rank(self.best):
             self.best = network
+            self._decider.keep(self.task, self._goal, network)
 
     def run(self, enough: int | None = None) -> None:
         """Go on until the bounds meet, or are both on one side of `enough` neurons. Raises `Spent`."""
