@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from threshlogic.api.search import check_network, check_seed
+from threshlogic.api.options import check_seed
+from threshlogic.api.search_run import check_network
 from threshlogic.budget import Deadline, Progress, silent
 from threshlogic.errors import InputError
 from threshlogic.exact.catalogue import MAX_INPUTS, Entry, as_text, classes, table_of

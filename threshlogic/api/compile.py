@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Literal, Unpack, cast
 
-from threshlogic.api.options import BuildOptions
+from threshlogic.api.options import BuildOptions, check_choice, check_seed
 from threshlogic.api.variants import VariantSeparability, check_kind
 from threshlogic.budget import Deadline, Progress, silent, worker_count
-from threshlogic.errors import InputError, ProofError, ThreshlogicError
+from threshlogic.errors import ProofError, ThreshlogicError
 from threshlogic.evidence.folder import check_destination, write_folder
 from threshlogic.formats.sources import Source, load
 from threshlogic.network.composition import restore_delays
@@ -93,11 +93,9 @@ def compile(
     is a `VariantNetwork`.
     """
     deadline, (limits, reading) = Deadline(time_limit), take_limits(options)
-    for name, value, choices in (("objective", objective, OBJECTIVES), ("effort", effort, EFFORTS)):
-        if value not in choices:
-            raise InputError(f"the {name} must be one of {', '.join(choices)}; got {value!r}")
-    if type(seed) is not int or seed < 0:
-        raise InputError(f"the seed must be a whole number of at least 0, got {seed!r}")
+    check_choice("objective", objective, OBJECTIVES)
+    check_choice("effort", effort, EFFORTS)
+    check_seed(seed)
     check_kind(neuron, max_order, objective=objective != "neurons", **asdict(limits))
     if proof is not None:
         check_destination(proof)

@@ -13,11 +13,12 @@ from typing import Literal, Unpack
 import numpy as np
 
 from threshlogic.api.compile import CompileResult, Outcome, compile
+from threshlogic.api.options import check_choice
 from threshlogic.budget import Deadline, Progress, silent
 from threshlogic.constructions.design import Design
 from threshlogic.constructions.families import design_of
 from threshlogic.constructions.turing import turing_equations
-from threshlogic.errors import InputError, ProofError
+from threshlogic.errors import ProofError
 from threshlogic.logic.bits import rows_of
 from threshlogic.network.limits import LimitOptions, Limits
 from threshlogic.network.network import Network
@@ -43,8 +44,7 @@ def generate(
     The options and the result are those of `compile`.
     """
     deadline, limits = Deadline(time_limit), Limits.of(**options)
-    if objective not in OBJECTIVES:
-        raise InputError(f"the objective must be one of {', '.join(OBJECTIVES)}; got {objective!r}")
+    check_choice("objective", objective, OBJECTIVES)
     optimised = partial(compile, objective=objective, effort=effort, seed=seed, jobs=jobs, progress=progress)
     if str(name).lower() == "turing":
         return optimised(turing_equations(*sizes), time_limit=time_limit, **limits.given)

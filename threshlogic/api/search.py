@@ -3,53 +3,29 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
-import numpy as np
-
-from threshlogic.api.compile import Outcome, compile
-from threshlogic.api.options import BuildOptions
+from threshlogic.api.compile import Outcome
+from threshlogic.api.options import BuildOptions, check_choice, check_seed
+from threshlogic.api.search_run import Objective, Place, Run, check_network, conclude, read_small
 from threshlogic.budget import Deadline, Progress, silent
-from threshlogic.equivalence.verdict import answer
-from threshlogic.errors import InputError, ProofError, ThreshlogicError
-from threshlogic.evidence.folder import check_destination, write_folder
+from threshlogic.errors import InputError, ThreshlogicError
 from threshlogic.evidence.minimality import Absence
-from threshlogic.evidence.pacing import Pace
-from threshlogic.evidence.question import Question
 from threshlogic.evidence.shapes import Task
-from threshlogic.exact.attempt import TooLarge, Unbounded
-from threshlogic.exact.catalogue import look_up
-from threshlogic.exact.cubes import Decider
 from threshlogic.exact.minimiser import Minimiser
 from threshlogic.exact.variety import distinct_networks, front
 from threshlogic.exact.wiring import Wiring
-from threshlogic.formats.options import ReadOptions
-from threshlogic.formats.sources import Source, load
-from threshlogic.logic.bits import rows_of
-from threshlogic.logic.table import TruthTable
+from threshlogic.formats.sources import Source
 from threshlogic.network.limits import Limits, take_limits
 from threshlogic.network.margins import with_physical
 from threshlogic.network.network import Network
-from threshlogic.network.rails import single_rail
-from threshlogic.network.specification import Specification
-from threshlogic.solvers.executor import Journal, Workers
 from threshlogic.synthesis.objective import OBJECTIVES
-from threshlogic.threshold.effort import Effort, Spent
 
 if TYPE_CHECKING:
     import networkx as nx
-
-MAX_INPUTS = 16
-# A small search is often over before the optimiser would be, so it gets a moment by itself first.
-_MOST_CELLS_UNAIDED = 256
-
-Objective = Literal["neurons", "depth", "wires", "weights"]
-Place = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -58,9 +34,7 @@ class SearchResult:
 
     outcome: Outcome
     found: Network | None  # the best network known, even if it has more neurons than were asked for
-    at_least: (
-        int | None
-    )  # a proved bound on the objective's figure; None if no network exists, or for a wiring
+    at_least: int | None  # a proved bound on the objective; None if no network exists, or for a wiring
     optimal: bool  # whether `found` meets that bound
     proved: str | None  # the claim that was proved, if the bound is more than a count of outputs
     stopped: str | None  # why the search ended before it had an answer
@@ -109,8 +83,7 @@ def search(
     is split among `jobs` processes or a `scheduler`, and its finished parts are kept in the file `resume`.
     """
     deadline, (limits, reading) = Deadline(time_limit), take_limits(options)
-    if objective not in OBJECTIVES:
-        raise InputError(f"the objective must be one of {', '.join(OBJECTIVES)}; got {objective!r}")
+    check_choice("objective", objective, OBJECTIVES)
     if neurons is not None and (type(neurons) is not int or neurons < 0):
         raise InputError(f"neurons must be a whole number of at least 0, got {neurons!r}")
     if neurons is not None and objective != "neurons":
@@ -118,8 +91,8 @@ def search(
             f"a number of neurons is a question of yes or no, so it takes no objective {objective}"
         )
     check_seed(seed)
-    specification = _read(source, reading, proof)
-    with _Run(deadline, jobs, scheduler, resume, proof is not None, progress) as run:
+    specification = read_small(source, reading, proof)
+    with Run(deadline, jobs, scheduler, resume, proof is not None, progress) as run:
         minimiser = Minimiser(specification.table, limits, OBJECTIVES[objective], run.decider, seed)
         with run.stoppable():
             run.minimise(minimiser, specification, objective, seed, neurons)
@@ -128,7 +101,7 @@ def search(
     outcome = Outcome.FOUND if best and upper <= asked else Outcome.UNKNOWN
     outcome = Outcome.IMPOSSIBLE if lower > asked or lower == math.inf else outcome
     settled = lower == upper or (neurons is not None and outcome is not Outcome.UNKNOWN)
-    _conclude(specification, best, limits, minimiser.proof, proof)
+    conclude(specification, best, limits, minimiser.proof, proof)
     return SearchResult(
         outcome,
         best and with_physical(best, limits.tolerance),
@@ -154,9 +127,9 @@ def pareto(
     """A network for each best trade-off of neurons, depth and largest weight."""
     deadline, (limits, reading) = Deadline(time_limit), take_limits(options)
     check_seed(seed)
-    specification = _read(source, reading)
+    specification = read_small(source, reading)
     boxes, searches = [limits], list[Minimiser]()
-    with _Run(deadline, jobs, scheduler, resume, False, progress) as run, run.stoppable():
+    with Run(deadline, jobs, scheduler, resume, False, progress) as run, run.stoppable():
         for box in boxes:  # what beats a box's smallest network must be shallower or lighter than it
             minimiser = Minimiser(
                 specification.table, box, ("neurons", "depth", "max_weight"), run.decider, seed
@@ -188,7 +161,7 @@ def smallest_networks(
     Inverting or reordering neurons makes no new network, and neither do other weights.
     """
     limits, reading = take_limits(options)
-    specification = _read(source, reading)
+    specification = read_small(source, reading)
     result = search(specification, **limits.given)
     if result.stopped:
         raise ThreshlogicError(result.stopped)
@@ -216,134 +189,17 @@ def fit_weights(
     node of its name, unless `graph.graph["outputs"]` says otherwise. An edge may be left unused.
     """
     deadline, (limits, reading) = Deadline(time_limit), take_limits(options)
-    specification = _read(source, reading, proof)
+    specification = read_small(source, reading, proof)
     wiring = Wiring.of(graph, specification.table, limits)
     network, absence = None, None
-    with _Run(deadline, jobs, scheduler, resume, proof is not None, progress) as run, run.stoppable():
+    with Run(deadline, jobs, scheduler, resume, proof is not None, progress) as run, run.stoppable():
         decided = run.decider.decide(wiring.task, wiring.shape)
         if isinstance(decided, Network):
             network = wiring.named(decided)
         else:
             absence = Absence(wiring.task, wiring.shape, decided)
-    _conclude(specification, network, limits, absence, proof)
+    conclude(specification, network, limits, absence, proof)
     outcome = Outcome.FOUND if network else Outcome.IMPOSSIBLE if absence else Outcome.UNKNOWN
     return SearchResult(
         outcome, network, None, False, absence and str(absence), run.stopped, specification.notes
     )
-
-
-class _Run(Workers):
-    """The workers of one call, and why it stopped early."""
-
-    def __init__(
-        self,
-        deadline: Deadline,
-        jobs: int | None,
-        scheduler: str | Executor | None,
-        resume: Place | None,
-        keep_cases: bool,
-        progress: Progress,
-    ) -> None:
-        self.decider = Decider(Effort(deadline), self, Journal(resume), keep_cases, progress)
-        self.stopped: str | None = None
-        self.clash: str | None = None  # why the limits leave no network, if the optimiser could tell
-        super().__init__(jobs, scheduler)
-
-    @contextmanager
-    def stoppable(self) -> Iterator[None]:
-        try:
-            yield
-        except Unbounded:
-            self.stopped = "under these limits, a proof needs a bound on the weights of at most 64"
-        except TooLarge:
-            self.stopped = "the next question is too large to pose"
-        except Spent:
-            self.stopped = "the time limit was reached"
-        except KeyboardInterrupt:
-            self.decider.effort.deadline.expire()
-            self.stopped = "the search was interrupted"
-
-    def minimise(
-        self,
-        minimiser: Minimiser,
-        specification: Specification,
-        objective: Objective,
-        seed: int,
-        enough: int | None = None,
-    ) -> None:
-        """Start from the catalogue or the optimiser, but prove every bound anew."""
-        task, deadline = minimiser.task, self.decider.effort.deadline
-        settings: dict[str, Any] = {"objective": objective, "seed": seed, "jobs": 1}
-        settings |= minimiser.limits.given | {"progress": self.decider.progress}
-        # Hardware limits can rule out networks of every size at once, which SAT could never show.
-        may_clash = not minimiser.limits.is_plain and (enough is None or not self.decider.keep_cases)
-
-        def optimiser(effort: Literal["fast", "normal"]) -> Network | None:
-            result = compile(specification, effort=effort, time_limit=deadline.remaining / 2, **settings)
-            if may_clash and result.outcome is Outcome.IMPOSSIBLE:
-                minimiser.at_least, self.clash = math.inf, result.message
-            return result.found
-
-        minimiser.optimisers = [lambda: optimiser("fast"), lambda: optimiser("normal")]
-        if known := look_up(Task.of(task.table)):
-            minimiser.offer(known)
-        if may_clash or len(task.rows) * len(task.outputs) > _MOST_CELLS_UNAIDED:
-            minimiser.consult()
-        try:
-            minimiser.run(enough)
-        except (Spent, KeyboardInterrupt):
-            minimiser.consult()
-            raise
-        if enough is None:
-            minimiser.polish()
-
-
-def check_seed(seed: int) -> None:
-    if type(seed) is not int or seed < 0:
-        raise InputError(f"the seed must be a whole number of at least 0, got {seed!r}")
-
-
-def check_network(table: TruthTable, network: Network, limits: Limits) -> None:
-    """Raise `ProofError` unless a network is right on every row, and within the limits."""
-    rows = rows_of(np.arange(table.values.shape[1]), len(table.inputs))
-    if (_on_one_rail(network, limits).evaluate_batch(rows) + table.values.T == 1).any():
-        raise ProofError("the network found is wrong on a row")
-    if broken := limits.broken_by(network):
-        raise ProofError(f"the network found breaks a limit: {broken[0]}")
-
-
-def _on_one_rail(network: Network, limits: Limits) -> Network:
-    return single_rail(network) if limits.non_negative else network
-
-
-def _read(source: Source, options: ReadOptions, proof: Place | None = None) -> Specification:
-    if proof is not None:
-        check_destination(proof)
-    specification = load(source, **options)
-    if (inputs := len(specification.inputs)) > MAX_INPUTS:
-        raise InputError(
-            f"exact search takes up to {MAX_INPUTS} inputs, got {inputs}; compile takes any number"
-        )
-    if not specification.outputs:
-        raise InputError("the source has no outputs")
-    return specification
-
-
-def _conclude(
-    specification: Specification,
-    network: Network | None,
-    limits: Limits,
-    absence: Absence | None,
-    proof: Place | None,
-) -> None:
-    """Check the network, and save the evidence for both bounds."""
-    links: list[Any] = [absence]
-    if network:
-        check_network(specification.table, network, limits)
-    if network and proof is not None:
-        question = Question(specification, Specification(_on_one_rail(network, limits)), None, False, False)
-        links.insert(0, answer(question, Pace(), max_rows=1, rounds=None).evidence)
-    if proof is not None and any(links):
-        with write_folder(proof) as writer:
-            for link in filter(None, links):
-                link.store(writer)
