@@ -10,10 +10,10 @@ from helpers import random_network, run
 import threshlogic as tl
 
 XOR = """\
-n1 = [a + b >= 2]
-f = [a + b - 2*n1 >= 1]
+n1 = [-a - b >= 0]
+f = [-a - b - 2*n1 >= -1]
 
-2 neurons, depth 2, 5 wires, weight sum 9, max fan-in 3, max weight 2
+2 neurons, depth 2, 5 wires, weight sum 7, max fan-in 3, max weight 2
 optimal: no network has fewer neurons
 proof: whole (the network was checked against the source)
 """
@@ -36,7 +36,7 @@ def test_json_and_a_saved_network(tmp_path):
         (["a ^ b", "--max-depth", 1], 1),
         (["a ^ (b"], 2),
         (["a ^ b", "--time-limit", -1], 2),
-        (["a ^ b ^ c ^ d", "--max-depth", 2, "--time-limit", 0], 3),
+        (["a ^ b ^ c ^ d ^ e", "--max-fanin", 4, "--max-depth", 3, "--time-limit", 0], 3),
     ],
 )
 def test_an_existing_file_survives_a_failure(arguments, status, tmp_path):
