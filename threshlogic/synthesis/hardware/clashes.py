@@ -47,11 +47,12 @@ def _reasons(sample: Sample, limits: Limits) -> Iterator[str]:
     if not limits.may_be_negative and not _allows_and(limits):
         for output in np.flatnonzero(~_are_clauses(sample)):
             yield f"only OR gates are allowed, and {names[output]} is no OR of inputs"
-    if limits.may_be_negative and limits.max_fanout != 1 and max(limits.weights or (1,)) > 0:
-        return
+    may_invert = limits.may_be_negative or limits.non_negative
+    if may_invert and limits.max_fanout != 1 and max(limits.weights or (1,)) > 0:
+        return  # the slopes cost a simulation for each input
     rises, falls = sample.slopes
     inputs = sample.specification.inputs
-    if not limits.may_be_negative and not limits.non_negative:
+    if not may_invert:
         for output, position in np.argwhere(falls):
             yield (
                 f"{names[output]} can fall when {inputs[position]} rises, which takes a negative weight, "

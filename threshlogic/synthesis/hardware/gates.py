@@ -50,14 +50,8 @@ class Gates:
         return signs and tuple([sign for _, sign in sorted(zip(order, signs))])
 
     def _signs(self, weights: tuple[int, ...], need: int, prices: Prices) -> Signs | None:
-        if len(weights) <= _ALL_SIGNS:
-            options: list[Signs] = list(product((0, 1), repeat=len(weights)))
-        else:
-            options = list(_some_signs(weights, need, prices))
-        for signs in sorted(options, key=lambda signs: sum([p[sign] for p, sign in zip(prices, signs)])):
-            if self.tuned(*signed(weights, need, signs)):
-                return signs
-        return None
+        options = _cheapest_first(weights, prices) if self.limits.may_be_negative else [(0,) * len(weights)]
+        return next((signs for signs in options if self.tuned(*signed(weights, need, signs))), None)
 
     def _tuned(self, weights: tuple[int, ...], threshold: int) -> Tuning | None:
         """An allowed neuron with the same function of the same fan-ins."""
@@ -97,12 +91,17 @@ def signed(weights: Sequence[int], need: int, signs: Signs) -> Tuning:
     return tuple([-weight if sign else weight for weight, sign in zip(weights, signs)]), need - lost
 
 
-def _some_signs(weights: Sequence[int], need: int, prices: Prices) -> Iterator[Signs]:
-    """The cheapest signs, and the steps from there to all positive and to all negative."""
-    cheapest = [int(minus < plus) for plus, minus in prices]
-    yield tuple(cheapest)
+def _cheapest_first(weights: Sequence[int], prices: Prices) -> Iterator[Signs]:
+    yield (cheapest := tuple([int(minus < plus) for plus, minus in prices]))
+    is_narrow = len(weights) <= _ALL_SIGNS
+    others = product((0, 1), repeat=len(weights)) if is_narrow else _steps(weights, prices, cheapest)
+    yield from sorted(others, key=lambda signs: sum([price[sign] for price, sign in zip(prices, signs)]))
+
+
+def _steps(weights: Sequence[int], prices: Prices, cheapest: Signs) -> Iterator[Signs]:
+    """The steps from the cheapest signs to all positive, and to all negative."""
     for goal in (0, 1):
-        signs = cheapest.copy()
+        signs = list(cheapest)
         others = [at for at, sign in enumerate(signs) if sign != goal]
         for at in sorted(others, key=lambda at: (prices[at][goal] - prices[at][1 - goal]) / weights[at]):
             signs[at] = goal

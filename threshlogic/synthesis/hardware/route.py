@@ -36,6 +36,7 @@ _TINY = 48  # up to this many neurons, a draft may well be worked on uncompiled
 _QUICK = Reach(window=64, blocks=2, rounds=12, conflicts=100, bans=10)
 _PLAIN = Reach(window=48, blocks=1, rounds=10, conflicts=100, bans=6)
 _THRESHOLD_PRICE = 0.3
+_FEW_READERS = 4  # up to this fan-out, wires cost so many relays that a sketch should save those
 
 
 def sketches(job: Job) -> Iterator[Job]:
@@ -44,6 +45,8 @@ def sketches(job: Job) -> Iterator[Job]:
     box = reduce(Limits.__and__, _boxes(limits), limits.envelope)
     if objective == "neurons" and limits.layered:
         objective = "depth"
+    elif objective == "neurons" and limits.max_fanout and limits.max_fanout <= _FEW_READERS:
+        objective = "wires"
     yield replace(job, limits=box, objective=objective)
     if limits.max_depth:
         yield from (

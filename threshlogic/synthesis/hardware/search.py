@@ -22,8 +22,6 @@ from threshlogic.synthesis.objective import rank
 from threshlogic.synthesis.routes import TABLE_ROUTE_INPUTS, Candidate, Search
 from threshlogic.synthesis.singles import separations
 
-_SMALL = 64  # neurons in a source that is worth laying out as it stands, whatever the sketch gave
-
 
 @dataclass
 class HardwareSearch(Search):
@@ -51,8 +49,8 @@ class HardwareSearch(Search):
         self.impossibility = clash(self.sample, self.separations, job.limits)
         if self.impossibility:
             return
-        if isinstance(specification.logic, Network):
-            self.offer(Draft.of(specification.logic, job)) if not job.limits.non_negative else None
+        if isinstance(specification.logic, Network) and not job.limits.non_negative:
+            self.offer(Draft.of(specification.logic, job))
         for sketch in sketches(job):
             self.sketching = Search(specification, sketch, self.sample)
             self.sketching.run()
