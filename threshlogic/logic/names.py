@@ -45,3 +45,12 @@ def listing(names: Iterable[str], most: int = 8) -> str:
     names = list(names)
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more if names else "none"
+
+
+def bus_bits(names: Iterable[str]) -> dict[str, dict[int, str]]:
+    """The names such as `k[2]`, by bus and then by index, in their order."""
+    buses: dict[str, dict[int, str]] = {}
+    for name in names:
+        if name.endswith("]") and (bit := re.fullmatch(r"(.+)\[(0|[1-9][0-9]{0,8})]", name)):
+            buses.setdefault(bit[1], {})[int(bit[2])] = name
+    return buses

@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import re
 from pathlib import Path
 
 import networkx as nx
@@ -79,7 +80,10 @@ def test_we_read_what_abc_writes(tmp_path):
 def run_in_iverilog(network, rows, folder):
     save(network, folder / "network.v")
     inputs, outputs = range(len(network.inputs)), range(len(network.outputs))
-    ports = ["clk"] * bool(network.delays) + [f"x[{i}]" for i in inputs] + [f"y[{i}]" for i in outputs]
+    bits = iter(["clk"] * bool(network.delays) + [f"x[{i}]" for i in inputs] + [f"y[{i}]" for i in outputs])
+    ranges = re.findall(r"(?m)^  (?:in|out)put wire (?:\[(\d+):(\d+)])?", (folder / "network.v").read_text())
+    buses = [[next(bits) for _ in range(int(low or 0), int(high or 0) + 1)] for high, low in ranges]
+    ports = [f"{{{', '.join(reversed(bus))}}}" for bus in buses]
     steps = [f'x = \'b0{"".join(map(str, row))}; #1 $display("%b", y); clk = 1; #1 clk = 0;' for row in rows]
     (folder / "bench.v").write_text(
         f"module bench; reg clk = 0; reg [0:{max(inputs, default=0)}] x; wire [0:{outputs[-1]}] y;\n"
@@ -93,6 +97,50 @@ def run_in_iverilog(network, rows, folder):
 def test_iverilog_simulates_our_verilog(network, tmp_path):
     rows = [*random_rows(network), [0] * len(network.inputs), [1] * len(network.inputs)]
     assert run_in_iverilog(network, rows, tmp_path) == expected(network, rows)
+
+
+def test_our_verilog_stands_in_for_a_module_with_buses(tmp_path):
+    (tmp_path / "m.v").write_text("module m(input [2:0] a, b, output [4:1] y); assign y = a + b; endmodule")
+    network = load(tmp_path / "m.v").network
+    assert "source.v" not in "".join(network.names)
+    save(network, tmp_path / "n.v")
+    (tmp_path / "bench.v").write_text(
+        "module bench; reg [5:0] x; wire [3:0] y; network n(.a(x[5:3]), .b(x[2:0]), .y(y));\n"
+        'initial for (int i = 0; i < 64; i++) begin x = i; #1 $display("%d", y); end endmodule\n'
+    )
+    outside("iverilog", "-g2012", "-o", "bench", "bench.v", "n.v", cwd=tmp_path)
+    assert [*map(int, outside("vvp", "bench", cwd=tmp_path).split())] == [i // 8 + i % 8 for i in range(64)]
+
+
+def test_names_that_only_resemble_a_bus_survive_verilog(tmp_path):
+    rng, with_buses = random.Random(0), 0
+    runs = [
+        "k[0] k[1]",
+        "k[2]",
+        "k[4]",
+        "k",
+        "k[01]",
+        "clk[0] clk[1]",
+        "wire[0]",
+        "j[1] j[0]",
+        "m[0]",
+        "m[1]",
+    ]
+    for seed in range(150):
+        names = " ".join(rng.sample(runs, 4)).split() + [f"p{i}" for i in range(16)]
+        names = names[:16][-(turn := rng.randrange(16)) :] + names[:16][:-turn]
+        plain = sequential(seed)
+        delays = [delay._replace(name=name) for delay, name in zip(plain.delays, names[5:])]
+        outputs = dict(zip(names[2:5], plain.outputs.values()))
+        network = Network(names[:2], plain.neurons, outputs, delays, names[8:])
+        save(network, tmp_path / "n.v")
+        again, rows = load(tmp_path / "n.v").network, random_rows(network, 12)
+        assert (again.inputs, [*again.outputs]) == (network.inputs, [*outputs])
+        assert simulate(again, rows).values.tolist() == simulate(network, rows).values.tolist()
+        if "wire [" in (tmp_path / "n.v").read_text():
+            with_buses += 1
+            assert run_in_iverilog(network, rows, tmp_path) == simulate(network, rows).values.tolist()
+    assert with_buses >= 10
 
 
 def test_iverilog_ticks_as_we_do(tmp_path):

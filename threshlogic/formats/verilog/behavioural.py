@@ -73,6 +73,7 @@ def _script(source: Path, result: Path, top: str | None, origin: str, has_undefi
         "memory_map",
         "techmap",
         "opt_clean",
+        "rename -enumerate",  # Yosys's own names hold the path of our temporary folder
         f'write_blif "{result}"',
     ]
 

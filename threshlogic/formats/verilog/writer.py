@@ -6,6 +6,7 @@ comparison at the width of its widest operand, so each has a constant wide enoug
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from threshlogic.errors import InputError
@@ -13,7 +14,7 @@ from threshlogic.formats.spelling import spell
 from threshlogic.formats.verilog.expressions import MAX_WIDTH
 from threshlogic.formats.verilog.keywords import KEYWORDS
 from threshlogic.formats.verilog.tokens import IDENTIFIER
-from threshlogic.logic.names import fresh_names
+from threshlogic.logic.names import bus_bits, fresh_names
 from threshlogic.network.neuron import FIRST_INPUT, Neuron
 from threshlogic.network.specification import Specification
 
@@ -25,15 +26,21 @@ _TERMS_PER_LINE = 12
 def write(specification: Specification) -> bytes:
     network = specification.network
     spelling = spell(network, _FORBIDDEN, sharing=range(network.first_neuron, network.signal_count))
-    names = ["1'b0", "1'b1", *map(_escaped, spelling.signals[FIRST_INPUT:])]
-    outputs = dict(zip(map(_escaped, spelling.outputs), network.outputs.values()))
     first_delay = FIRST_INPUT + len(network.inputs)
+    inputs, spelt = spelling.signals[FIRST_INPUT:first_delay], {*spelling.signals, *spelling.outputs}
+    buses = _buses(inputs, spelt) | _buses(spelling.outputs, spelt)
+    names = ["1'b0", "1'b1", *[n if n in buses else _escaped(n) for n in spelling.signals[FIRST_INPUT:]]]
+    outputs = {
+        n if n in buses else _escaped(n): s for n, s in zip(spelling.outputs, network.outputs.values())
+    }
     states = dict(zip(names[first_delay:], network.delays))
-    taken = {*names, *outputs}
+    taken = {*names, *outputs, *[bit.partition("[")[0] for bit in buses]}
     clock = next(fresh_names("clk", taken)) if "clk" in taken else "clk"
-    ports = [f"  input wire {name}" for name in [clock] * bool(states) + names[FIRST_INPUT:first_delay]]
-    ports += [f"  output wire {name}" for name in outputs]
-    text = [f"// {spelling.comment}", "module network (", ",\n".join(ports), ");"]
+    ports = [
+        f"  input wire {buses.get(n, n)}" for n in [clock] * bool(states) + names[FIRST_INPUT:first_delay]
+    ]
+    ports += [f"  output wire {buses.get(name, name)}" for name in outputs]
+    text = [f"// {spelling.comment}", "module network (", ",\n".join(dict.fromkeys(ports)), ");"]
     text += [f"  reg {name} = 1'b{int(delay.initial)};" for name, delay in states.items()]
     for name, neuron in zip(names[network.first_neuron :], network.neurons):
         text.append(
@@ -46,6 +53,21 @@ def write(specification: Specification) -> bytes:
         f"  always @(posedge {clock}) {name} <= {names[delay.source]};" for name, delay in states.items()
     ]
     return "\n".join([*text, "endmodule", ""]).encode()
+
+
+def _buses(ports: Sequence[str], names: set[str]) -> dict[str, str]:
+    """For each port that can be a bit of a bus, the bus's declaration, such as `[3:0] k`.
+
+    The bits must stand together and low first, as our reader gives them, and no other name may look alike.
+    """
+    place, declared = {name: at for at, name in enumerate(ports)}, dict[str, str]()
+    stems = Counter([name.partition("[")[0] for name in names])
+    for bus, bits in bus_bits(ports).items():
+        low, high = min(bits), max(bits)
+        in_a_row = len({place[name] - index for index, name in bits.items()}) == 1
+        if in_a_row and high - low + 1 == len(bits) == stems[bus] <= MAX_WIDTH and _escaped(bus) == bus:
+            declared |= dict.fromkeys(bits.values(), f"[{high}:{low}] {bus}")
+    return declared
 
 
 def _escaped(name: str) -> str:
