@@ -3,6 +3,8 @@ import json
 import pytest
 from helpers import run
 
+import threshlogic as tl
+
 ADDER = "carry = maj(a, b, c); sum = a ^ b ^ c"
 
 
@@ -86,3 +88,17 @@ def test_simulate_shows_dont_cares():
 def test_bad_usage(arguments, message):
     result = run(*arguments)
     assert (result.exit_code, message in result.stderr) == (2, True), result.stderr
+
+
+def test_a_setting_gives_a_number_to_a_bus(tmp_path):
+    source = tl.Network(["k[2]", "c", "k[0]", "k[1]"], [], {"f": 2})
+    tl.save(source, tmp_path / "k.json")
+    done = run("simulate", tmp_path / "k.json", "k=6", "c=1", "c=0", "k=0b001", "--json")
+    assert json.loads(done.stdout)["rows"] == ["1101", "0010"]
+    with pytest.raises(tl.InputError, match="do not count up from 0"):
+        tl.simulate(tl.fix(source, {"k[1]": 0}), ["c=0 k=1"])
+    for setting in ("k=8", "k=-1", "k=011", "k=x", "k="):
+        with pytest.raises(tl.InputError, match="k must be a number of 3 bits"):
+            tl.simulate(source, [f"c=0 {setting}"])
+    with pytest.raises(tl.InputError, match="both as a whole and by a bit"):
+        tl.simulate(source, ["c=0 k=1 k[0]=0"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ import click
 from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import json_option, print_json
 from threshlogic.cli.sources import read_options, read_source
+from threshlogic.logic.names import bus_bits
 
 if TYPE_CHECKING:
     from threshlogic.api.simulate import Simulation
@@ -36,8 +38,8 @@ def command(
 ) -> None:
     """Show the outputs on given rows.
 
-    A ROW is a bit for each input in order, or settings by name. Where there are latches, the rows
-    are successive ticks.
+    A ROW is a bit for each input in order, or settings by name; k=5 sets a whole bus k[0], k[1]…
+    Where there are latches, the rows are successive ticks.
 
     \b
     Examples:
@@ -62,7 +64,7 @@ def command(
     specification = read_source(words[:length], options)
     result = simulate(
         specification,
-        _rows(words[length:], len(specification.inputs)) or None,
+        _rows(words[length:], specification.inputs) or None,
         rows_file=rows_file,
         ticks=ticks,
     )
@@ -78,12 +80,14 @@ def command(
         click.echo(f"wrote {output}")
 
 
-def _rows(words: Sequence[str], inputs: int) -> list[str]:
+def _rows(words: Sequence[str], names: Sequence[str]) -> list[str]:
     """Join words such as `a=1 b=0`, or `1 0`, until they give every input."""
     rows: list[list[str]] = []
-    given = inputs
+    given = inputs = len(names)
+    buses = {bus: bits for bus, bits in bus_bits(names).items() if bus not in names}
     for word in words:
         count = word.count("=") or (1 if len(word) == 1 else inputs)
+        count += sum(len(buses[name]) - 1 for name in re.findall(r"([^\s,;=]+)=", word) if name in buses)
         if given + count > inputs or not rows:
             rows.append([])
             given = 0

@@ -1,6 +1,7 @@
 """Rows of input values, as people type them or save them.
 
 A row is a string of bits (`101`), bits apart (`1,0,1` or `1 0 1`), or settings (`a=1,b=0,c=1`).
+A setting may give a number to a bus, as `k=5` does to `k[0]`, `k[1]` and `k[2]`.
 A file has one on each line, and may start with a header that names the columns in any order.
 """
 
@@ -8,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
@@ -17,7 +19,7 @@ from threshlogic.formats.tables.cells import code_of, filled, is_rule, name_of
 from threshlogic.formats.tables.syntax import choose_syntax
 from threshlogic.formats.text import decode, excerpt, lines
 from threshlogic.logic.bits import Bits, as_bits
-from threshlogic.logic.names import listing
+from threshlogic.logic.names import bus_bits, listing
 
 Row = str | Mapping[str, int] | Sequence[int]
 
@@ -87,7 +89,7 @@ def _row(row: Row, inputs: Sequence[str], place: str) -> Sequence[int]:
             )
         return row
     if "=" in row:
-        return _row(_settings(row, place), inputs, place)
+        return _row(_settings(row, inputs, place), inputs, place)
     cells = _APART.sub(" ", row).split()
     if len(cells) != len(inputs):
         cells = list("".join(cells))
@@ -96,12 +98,33 @@ def _row(row: Row, inputs: Sequence[str], place: str) -> Sequence[int]:
     return _bits(cells, inputs, place)
 
 
-def _settings(row: str, place: str) -> dict[str, int]:
+def _settings(row: str, inputs: Sequence[str], place: str) -> dict[str, int]:
     *parts, rest = re.split(r"=\s*([^\s,;=]*)[\s,;]*", row)
     names = [name.strip() for name in parts[::2]]
     if rest or len(set(names)) < len(names):
         raise InputError(f"{place}: expected each input once, as in a=1,b=0; got {excerpt(row)}")
-    return dict(zip(names, _bits(parts[1::2], names, place)))
+    cells = dict(zip(names, parts[1::2]))
+    if strangers := cells.keys() - set(inputs):
+        for bus, bits in bus_bits(inputs).items():
+            if bus in strangers:
+                if max(bits) >= len(bits):
+                    raise InputError(
+                        f"{place}: the bits of {bus} do not count up from 0, so set each by name"
+                    )
+                if not cells.keys().isdisjoint(bits.values()):
+                    raise InputError(f"{place}: {bus} is set both as a whole and by a bit")
+                cells |= _spread(bus, cells.pop(bus), bits, place)
+    return dict(zip(cells, _bits(list(cells.values()), list(cells), place)))
+
+
+def _spread(bus: str, text: str, bits: Mapping[int, str], place: str) -> dict[str, str]:
+    """A number over the bits of a bus."""
+    with suppress(ValueError):
+        # A leading 0 is refused, since 0011 may mean three or eleven.
+        if 0 <= (number := int(text, 0)) < 1 << len(bits):
+            return {name: str(number >> index & 1) for index, name in bits.items()}
+    wanted = f"a number of {len(bits)} bits, such as 1, 0b1 or 0x1"
+    raise InputError(f"{place}: {bus} must be {wanted}; got {excerpt(text)}")
 
 
 def _bits(cells: Sequence[str], names: Sequence[str], place: str) -> list[int]:
