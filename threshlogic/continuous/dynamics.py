@@ -59,7 +59,14 @@ class _Group(NamedTuple):
 
     places: Indices
     weights: Any  # a sparse (places, all places) matrix
+    scatter: Any  # a sparse (all places, places) matrix, with a 1 for each
     kinds: list[tuple[Activation, Indices]]  # the places of those with each activation
+
+    def scaled(self, factors: Reals) -> Any:
+        """The weights, each times the factor of the place that it reads."""
+        weights = self.weights.copy()
+        weights.data *= factors[weights.indices]
+        return weights
 
 
 class System:
@@ -67,7 +74,7 @@ class System:
 
     def __init__(self, wiring: Wiring, weights: Reals | None = None, tau: Reals | None = None) -> None:
         require("scipy", "analog", "simulating in time")
-        from scipy.sparse import csr_array
+        from scipy.sparse import csr_array, diags_array, eye_array
 
         self.wiring = wiring
         self._weights = wiring.weight[:, None] if weights is None else weights
@@ -75,10 +82,12 @@ class System:
         self._size = len(wiring.names) * self.copies
         wires = self.places(wiring.reader), self.places(wiring.source)
         self._matrix = csr_array((self._weights.ravel(), wires), (self._size, self._size))
+        self._identity = eye_array(self._size, format="csr")
         self._timed = self._group(np.flatnonzero(wiring.tau).tolist())
         self._instant = [self._group(level) for level in _instant_levels(wiring)]
         taus = np.repeat(wiring.tau, self.copies) if tau is None else tau.ravel()
         self._tau: Reals = taus[self._timed.places]
+        self._rates = diags_array(1 / self._tau, format="csr")
         self._inputs = slice(self.copies, wiring.first_cell * self.copies)
         self.slowest = float(self._tau.max(initial=0.0))
         self.fastest = float(self._tau.min(initial=math.inf))
@@ -88,11 +97,9 @@ class System:
         return np.ravel(np.asarray(signals, np.intp)[:, None] * self.copies + np.arange(self.copies))
 
     def _group(self, signals: list[int]) -> _Group:
-        kinds = defaultdict(list)
-        for signal in signals:
-            kinds[self.wiring.activations[signal]].append(signal)
-        places = self.places(signals)
-        return _Group(places, self._matrix[places], [(f, self.places(each)) for f, each in kinds.items()])
+        places, chosen = self.places(signals), np.array(signals, np.intp)
+        kinds = [(f, self.places(chosen[at])) for f, at in self.wiring.kinds(chosen).items()]
+        return _Group(places, self._matrix[places], self._identity[places].T.tocsr(), kinds)
 
     def starting_state(self, inputs: Reals, from_rest: bool = False) -> Reals:
         """The state on (inputs, copies or 1) values."""
@@ -124,18 +131,15 @@ class System:
         return pull / self._tau
 
     def jacobian(self, inputs: Reals, state: Reals) -> Any:
-        from scipy.sparse import diags_array, eye_array
-
         potentials, slopes = self.signals(inputs, state)[0], np.zeros(self._size)
         for group in (self._timed, *self._instant):
             for activation, places in group.kinds:
                 slopes[places] = np.nan_to_num(activation.derivative(potentials[places]))
-        identity = eye_array(self._size, format="csc")
-        by_state = (diags_array(slopes) @ identity[:, self._timed.places]).tocsr()  # d value / d state
+        by_state = self._timed.scatter  # d potential / d state, at every place
         for group in self._instant:
-            inner = diags_array(slopes[group.places]) @ group.weights @ by_state
-            by_state = by_state + identity[:, group.places] @ inner
-        return diags_array(1 / self._tau) @ (self._timed.weights @ by_state - eye_array(len(state)))
+            by_state = by_state + group.scatter @ (group.scaled(slopes) @ by_state)
+        pull = self._timed.scaled(slopes) @ by_state
+        return self._rates @ pull - self._rates
 
     def solver_for(self, drive: Drive) -> str:
         length = drive.corners[-1]

@@ -21,7 +21,7 @@ from threshlogic.continuous.dynamics import System
 from threshlogic.continuous.reals import Indices, Reals
 from threshlogic.continuous.stimuli import Drive
 from threshlogic.continuous.timed import TimedNetwork
-from threshlogic.continuous.watching import Sampler, activities
+from threshlogic.continuous.watching import Sampler
 from threshlogic.errors import InputError
 from threshlogic.extras import require
 
@@ -160,7 +160,7 @@ class Fitter:
             first, last = self._times.searchsorted([step.start, step.end])
             sampler.look(step, self._times[first : None if step.end == self._drive.end else last])
         sampler.flush()
-        errors = activities(system, self._signals, np.concatenate(pieces, axis=-1)) - self._targets[:, None]
+        errors = system.wiring.activities(self._signals, np.concatenate(pieces, axis=-1)) - self._targets[:, None]
         return np.reshape(errors.transpose(0, 2, 1), (self._targets.size, -1))
 
     def _learnt(self) -> TimedNetwork:

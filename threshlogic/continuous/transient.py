@@ -14,7 +14,7 @@ from threshlogic.continuous.dynamics import Step, System
 from threshlogic.continuous.reals import Reals
 from threshlogic.continuous.stimuli import Drive
 from threshlogic.continuous.timed import TimedNetwork
-from threshlogic.continuous.watching import Response, Sampler, Watcher, activities
+from threshlogic.continuous.watching import Response, Sampler, Watcher
 from threshlogic.continuous.waveforms import Waveforms
 from threshlogic.errors import InputError
 from threshlogic.logic.names import fresh_names, listing
@@ -62,7 +62,7 @@ def transient(
     kept = grid.kept(times)
     times, potentials = times[kept], potentials[:, kept]
     return Transient(
-        Waveforms(times, dict(zip(shown, activities(system, signals, potentials)))),
+        Waveforms(times, dict(zip(shown, system.wiring.activities(signals, potentials)))),
         Waveforms(times, dict(zip(shown, potentials))),
         network.inputs,
         tuple(watcher.responses(0, starts, rows)) if watcher else (),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -45,17 +44,6 @@ class Sampler:
             self._take(times, self._system.potentials(self._signals, inputs, states))
 
 
-def activities(system: System, signals: Indices, potentials: Reals) -> Reals:
-    """The values of some signals, from their potentials. The first axis is that of the signals."""
-    kinds = defaultdict(list)
-    for at, signal in enumerate(signals.tolist()):
-        kinds[system.wiring.activations[signal]].append(at)
-    values = np.empty_like(potentials)
-    for activation, rows in kinds.items():
-        values[rows] = activation(potentials[rows])
-    return values
-
-
 class Glitch(NamedTuple):
     """An output passed its middle level at `start`, and went back at `end`."""
 
@@ -86,7 +74,7 @@ class Watcher:
     """Notes when each output leaves or enters the band near 0, the band near 1, or a side of the middle."""
 
     def __init__(self, system: System, band: float, inputs: Reals, state: Reals) -> None:
-        self._system, self._outputs = system, system.wiring.outputs
+        self._wiring, self._outputs = system.wiring, system.wiring.outputs
         false, true = system.wiring.levels(self._outputs)
         self._levels: Reals = false + np.outer([band, 0.5, 1 - band], true - false)  # (3, outputs)
         self._sampler = Sampler(system, self._outputs, self._take)
@@ -101,7 +89,7 @@ class Watcher:
         self._sampler.look(step, step.start + (step.end - step.start) * self._shares)
 
     def _above(self, potentials: Reals) -> NDArray[np.bool_]:
-        return activities(self._system, self._outputs, potentials) > self._levels[:, :, None, None]
+        return self._wiring.activities(self._outputs, potentials) > self._levels[:, :, None, None]
 
     def _take(self, times: Reals, potentials: Reals) -> None:
         times, potentials = (np.concatenate(both, axis=-1) for both in zip(self._last, (times, potentials)))
@@ -110,15 +98,12 @@ class Watcher:
         level, output, copy, at = np.nonzero(above[..., 1:] != above[..., :-1])
         if not len(at):
             return
-        rising, first, last = (
-            above[level, output, copy, at + 1],
-            *(potentials[output, copy, at + i] for i in (0, 1)),
-        )
+        rising = above[level, output, copy, at + 1]
+        first, last = potentials[output, copy, at], potentials[output, copy, at + 1]
         share, signals = np.full(len(at), 0.5), self._outputs[output]
-        for halving in range(
-            2, _HALVINGS
-        ):  # the potential is nearly straight between looks; the value is not
-            values = activities(self._system, signals, first + share * (last - first))
+        # The potential is nearly straight between looks; the value is not.
+        for halving in range(2, _HALVINGS):
+            values = self._wiring.activities(signals, first + share * (last - first))
             share += np.where((values > self._levels[level, output]) == rising, -1, 1) * 0.5**halving
         moments = times[at] + share * (times[at + 1] - times[at])
         for which, *passage in zip(*(each.tolist() for each in (copy, moments, output, level, rising))):
@@ -147,7 +132,7 @@ class Watcher:
         found = []
         for time, output, level, _ in window:
             if level == _MIDDLE and output in opened:
-                found.append(Glitch(self._system.wiring.output_names[output], opened.pop(output), time))
+                found.append(Glitch(self._wiring.output_names[output], opened.pop(output), time))
             elif level == _MIDDLE:
                 opened[output] = time
         return tuple(found)

@@ -6,6 +6,7 @@ wire reads the constant with the weight −h, so that a threshold is spread and 
 
 from __future__ import annotations
 
+from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -68,6 +69,20 @@ class Wiring:
     def levels(self, signals: Indices) -> Reals:
         """The (2, signals) values that stand for false and true."""
         return np.array([self.activations[signal].levels for signal in signals]).T
+
+    def kinds(self, signals: Indices) -> dict[Activation, list[int]]:
+        """For each activation, the positions in `signals` of those that have it."""
+        kinds = defaultdict(list)
+        for at, signal in enumerate(signals.tolist()):
+            kinds[self.activations[signal]].append(at)
+        return kinds
+
+    def activities(self, signals: Indices, potentials: Reals) -> Reals:
+        """The values of some signals, from their potentials. The first axis is that of the signals."""
+        values = np.empty_like(potentials)
+        for activation, at in self.kinds(signals).items():
+            values[at] = activation(potentials[at])
+        return values
 
     @cached_property
     def _order(self) -> list[int]:
