@@ -16,7 +16,8 @@ def examples(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "circuits").symlink_to(ROOT / "circuits")
+    for folder in ("circuits", "docs"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
     assert any("assert" in block for block in examples(page))
     exec("\n".join(examples(page)), {})
 

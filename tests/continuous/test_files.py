@@ -145,3 +145,22 @@ def test_a_missing_extra_is_named_with_its_command(monkeypatch, tmp_path):
         assert (
             result.exit_code == 2 and package in result.stderr and 'pip install ".[analog]"' in result.stderr
         )
+
+
+def test_a_file_that_is_read_is_not_replaced(tmp_path):
+    network, cells, measured = (tmp_path / name for name in ("xor.json", "cells.json", "measured.csv"))
+    assert run("convert", "a ^ b", "-o", network).exit_code == 0
+    assert run("analog", network, "--drive", "a=step(1)", "-o", cells, "-o", measured).exit_code == 0
+    for file, arguments in (
+        (network, ["analog", network]),
+        (measured, ["analog", network, "--drive", measured]),
+        (measured, ["train", cells, "--target", measured]),
+    ):
+        before, result = file.read_bytes(), run(*arguments, "-o", file)
+        assert result.exit_code == 2 and "would be lost" in result.stderr and file.read_bytes() == before
+    assert "holds timed cells" in run("info", cells).stderr
+
+
+def test_a_missing_folder_is_named_once(tmp_path):
+    result = run("analog", "a ^ b", "-o", tmp_path / "nowhere" / "cells.json")
+    assert result.exit_code == 2 and result.stderr.count("cannot write") == 1

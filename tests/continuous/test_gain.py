@@ -142,3 +142,19 @@ def test_too_much_noise_writes_nothing(tmp_path):
     result = run("analog", "a ^ b", "--noise", 0.3, "--timing", "-o", path)
     assert (result.exit_code, path.read_text()) == (3, "old")
     assert "the noise is too large" in result.stdout
+
+
+def test_a_simulation_keeps_the_status_of_the_verdict():
+    statuses = [
+        run("analog", "a ^ b", "--noise", 0.1, "--gain", g, "--spread", 0).exit_code for g in (2, 4, 6)
+    ]
+    assert statuses == [1, 3, 0]
+
+
+@pytest.mark.parametrize("neuron", ["radial", "sigma-pi"])
+def test_other_neurons_are_smoothed_as_their_lowering(neuron):
+    result = tl.analog(tl.compile("a ^ b", neuron=neuron).network)
+    assert "lowering" in result.notes[0]
+    assert (result.network.evaluate_batch([[0, 0], [0, 1], [1, 0], [1, 1]]) > 0.5).T.tolist() == [
+        [0, 1, 1, 0]
+    ]

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -143,10 +142,3 @@ def test_weights_and_then_time_constants():
 def test_refusals(arguments, message):
     result = run("train", "a ^ b", *arguments)
     assert result.exit_code == 2 and message in result.stderr
-
-
-def test_the_manuals_examples(monkeypatch):
-    monkeypatch.chdir(DOCS.parent)
-    exec(
-        "\n".join(re.findall(r"```python\n(.*?)```", (DOCS / "analog.md").read_text("utf-8"), re.DOTALL)), {}
-    )

@@ -171,9 +171,7 @@ def _network(source: Source, options: ReadOptions, notes: list[str]) -> Network:
     specification = load(source, **options)
     notes += specification.notes
     if specification.variant is not None:
-        raise InputError(
-            "analog smooths threshold neurons, and this network has another kind; compile it first"
-        )
+        notes.append("these are not threshold neurons, so their exact lowering to such neurons is smoothed")
     if not specification.outputs and not specification.is_sequential:
         raise InputError("the source has no outputs")
     if not isinstance(specification.logic, Network):

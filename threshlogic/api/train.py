@@ -29,7 +29,7 @@ from threshlogic.continuous.hardening import harden
 from threshlogic.continuous.perceptron import Perceptron
 from threshlogic.continuous.plot import plot
 from threshlogic.continuous.reals import positive, whole
-from threshlogic.continuous.stimuli import Drive, bit_string
+from threshlogic.continuous.stimuli import Drive
 from threshlogic.continuous.timed import Taus, TimedNetwork
 from threshlogic.continuous.transient import shown_signals, transient
 from threshlogic.continuous.waveforms import Waveforms
@@ -38,7 +38,7 @@ from threshlogic.evidence.separability import Witness
 from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.sources import Source, load
 from threshlogic.formats.targets import write_atomically
-from threshlogic.logic.bits import Bits, rows_of
+from threshlogic.logic.bits import Bits, bit_string, rows_of
 from threshlogic.logic.names import listing
 from threshlogic.logic.table import DONT_CARE, CubeTable
 from threshlogic.network.network import Network
@@ -65,9 +65,7 @@ class TrainResult:
     rows: int  # how many it was trained on
     epochs: int  # passes through the rows: the most for any output, or the total of all attempts
     attempts: int = 1
-    witnesses: Mapping[str, Witness] = field(
-        default_factory=dict
-    )  # for outputs that no single neuron computes
+    witnesses: Mapping[str, Witness] = field(default_factory=dict)  # for outputs that are not separable
     smooth: TimedNetwork | None = None  # after gradient descent: the instant cells, before hardening
     notes: tuple[str, ...] = ()
 
@@ -116,9 +114,9 @@ def train(
         best, used, tries = descend(starts, rows, wanted, epochs, deadline, progress)
         network, smooth = harden(best.layers, rows, wanted, inputs, outputs), best.cells(inputs, outputs)
     mistakes = _mistakes(specification, network, rows, wanted)
-    notes = specification.notes + ("the time limit cut the training short",) * (
-        deadline.passed and bool(mistakes)
-    )
+    notes = specification.notes
+    if mistakes and deadline.passed:
+        notes += ("the time limit cut the training short",)
     return TrainResult(network, mistakes, len(rows), used, tries, witnesses, smooth, notes)
 
 

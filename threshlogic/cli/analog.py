@@ -111,15 +111,15 @@ def command(
       threshlogic analog "a ^ b" --timing --spread 0.1
     """
     from threshlogic.api.analog import analog
-    from threshlogic.continuous.files import output_format
+    from threshlogic.continuous.files import check_outputs
 
     if options["change"] and options["changes"]:
         raise click.UsageError("give either --changes N or some --change ROW:ROW")
     settings = {name: options[name] for name in _SETTINGS.split()}
     settings |= {"drive": options["drive"] or None, "changes": options["change"] or options["changes"]}
-    for path in output:
-        output_format(path, bool(options["drive"]) or options["duration"] is not None)
     name, reading = source_and_options(source, options)
+    in_time = bool(options["drive"]) or options["duration"] is not None
+    check_outputs(output, in_time, kept=[*source, *options["drive"]])
     with progress_bar() as progress:
         result = analog(name, progress=progress, **settings, **reading)
     print_notes(result.notes)
@@ -132,9 +132,9 @@ def command(
         print_json(_fields(result))
     else:
         click.echo("\n\n".join("\n".join(block) for block in _blocks(result, options["deadline"])))
-    if result.transient or result.timing is not None or result.yield_ or result.proof is None:
-        context.exit(Status.NO if result.timing is not None and not result.timing else Status.YES)
-    context.exit(_STATUSES[result.proof.verdict])
+    if result.timing is not None and result.timing.wrong:
+        context.exit(Status.NO)
+    context.exit(Status.YES if result.proof is None else _STATUSES[result.proof.verdict])
 
 
 def _fields(result: AnalogResult) -> dict[str, Any]:
@@ -253,8 +253,8 @@ def _yield_lines(found: Yield, deadline: float | None) -> Iterator[str]:
     low, high = found.interval
     trials = counted(found.trials, "trial")
     yield f"yield {found.share:.1%} (95% confidence: {low:.1%} to {high:.1%}), from {trials}"
-    yield f"  {found.wrong:,} wrong on one of {counted(found.rows, 'row')}"
+    yield f"  {found.wrong:,} wrong on some of {counted(found.rows, 'row')}"
     if deadline is not None:
-        yield f"  {found.late:,} later than {deadline:g} after one of {counted(found.changes, 'change')}"
+        yield f"  {found.late:,} later than {deadline:g} after some of {counted(found.changes, 'change')}"
     if not found.complete:
         yield "  Not every case was tried, so the true yield may be lower."

@@ -83,15 +83,14 @@ def command(
       threshlogic train cells.json --target measured.csv -o fitted.json -o fit.svg
     """
     from threshlogic.api.train import train, train_response
-    from threshlogic.continuous.files import output_format
+    from threshlogic.continuous.files import check_outputs
     from threshlogic.formats.targets import check_target, save
 
     name, settings = source_and_options(source, options)
     shared = {key: options[key] for key in ("time_limit", "seed", "attempts") if options[key] is not None}
     if options["target"] is not None:
         _refuse(context, (*_FOR_ROWS, "save_wrong"), "does not go with --target")
-        for path in output:
-            output_format(path, True)
+        check_outputs(output, True, kept=[options["target"], *options["drive"]])
         with progress_bar() as progress:
             given = {key: options[key] for key in ("target", *_FOR_TIME)} | shared
             fit = train_response(name, progress=progress, format=options["format"], **given)
@@ -100,11 +99,8 @@ def command(
         _print_fit(fit, as_json)
         context.exit(Status.YES if fit.converged else Status.UNKNOWN)
     _refuse(context, _FOR_TIME, "needs --target")
-    _refuse(
-        context,
-        (*_FOR_DESCENT, "attempts") if options["hidden"] is None else (),
-        "is for gradient descent, so it needs --hidden",
-    )
+    if options["hidden"] is None:
+        _refuse(context, (*_FOR_DESCENT, "attempts"), "is for gradient descent, so it needs --hidden")
     for path in output:
         check_target(path)
     with progress_bar() as progress:

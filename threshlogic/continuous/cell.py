@@ -64,10 +64,8 @@ class SumOfProducts(Propagation):
     """Σ w·Π x − threshold. `terms` maps the positions of each product's inputs to its weight."""
 
     def __init__(self, inputs: int, terms: Mapping[Sequence[int], float], threshold: float = 0.0) -> None:
-        self.inputs, self.threshold = (
-            whole(inputs, "the number of inputs", 1),
-            real(threshold, "the threshold"),
-        )
+        self.inputs = whole(inputs, "the number of inputs", 1)
+        self.threshold = real(threshold, "the threshold")
         self.terms = [
             ([whole(i, "an input's position", 0, inputs - 1) for i in term], real(w, f"the weight of {term}"))
             for term, w in terms.items()
@@ -158,10 +156,8 @@ class Cell:
         u = self.propagation(x)
         activity, inner = self.activation(u), self.activation.derivative(u)
         outer = self.output.derivative(activity)
-        bend = self.output.second_derivative(activity) * inner**2 + outer * self.activation.second_derivative(
-            u
-        )
-        return outer * inner, bend
+        inner_bend, outer_bend = self.activation.second_derivative(u), self.output.second_derivative(activity)
+        return outer * inner, outer_bend * inner**2 + outer * inner_bend
 
 
 def _vector(values: ArrayLike, what: str) -> Reals:

@@ -33,7 +33,7 @@ _STINT = 2000  # steps, after which time must have moved on
 _AT_REST = 1e-3  # the share of its potential that a cell may still have to go
 
 
-class Step(NamedTuple):
+class SolverStep(NamedTuple):
     start: float
     end: float
     states: Callable[[Reals], Reals]  # from times to (state, times)
@@ -146,7 +146,7 @@ class System:
         stiff = self.slowest >= _STIFF_RATIO * self.fastest or length >= _STIFF_LENGTH * self.fastest
         return "BDF" if stiff else "RK45"
 
-    def steps(self, drive: Drive, state: Reals, accuracy: float) -> Iterator[Step]:
+    def steps(self, drive: Drive, state: Reals, accuracy: float) -> Iterator[SolverStep]:
         """Solve the equations. `drive` has a stimulus for each input, or for each copy of each."""
         corners, method, stride = drive.corners.tolist(), self.solver_for(drive), self.fastest / 100
         longest = min(drive.shortest_period / 8, 2 * self.fastest if method == "RK45" else math.inf)
@@ -164,7 +164,7 @@ class System:
                 yield from _stateless_steps(span)
         self.came_to_rest = self._rests(span.at(start + solver.t if len(state) else end), state)
 
-    def _solve(self, solver: Any, span: _Span) -> Iterator[Step]:
+    def _solve(self, solver: Any, span: _Span) -> Iterator[SolverStep]:
         stint, least_progress, milestone = _STINT + 100 * solver.n, min(self.fastest, span.longest) / 100, 0.0
         for count in range(1, _MOST_STEPS):
             self._advance(solver, span.start)
@@ -172,7 +172,7 @@ class System:
             now = span.end if done else span.start + solver.t
             done = done or (span.until_rest and count % 4 == 0 and self._rests(span.at(now), solver.y))
             states = partial(_shifted, solver.dense_output(), span.start)
-            yield Step(span.start + solver.t_old, now, states, span.inputs, done)
+            yield SolverStep(span.start + solver.t_old, now, states, span.inputs, done)
             if done:
                 return
             if count % stint == 0 and self.wiring.in_loops:
@@ -198,10 +198,8 @@ class System:
         def timed(function: Callable[[Reals, Reals], Any]) -> Callable[[float, Reals], Any]:
             return lambda time, state: function(span.at(span.start + time), state)
 
-        length, options = (
-            span.end - span.start,
-            {"max_step": span.longest, "rtol": accuracy, "atol": accuracy},
-        )
+        length = span.end - span.start
+        options = {"max_step": span.longest, "rtol": accuracy, "atol": accuracy}
         if method == "BDF":
             return BDF(timed(self.rate), 0.0, state, length, jac=timed(self.jacobian), **options)
         return RK45(timed(self.rate), 0.0, state, length, first_step=min(stride, length), **options)
@@ -234,7 +232,7 @@ def _shifted(states: Callable[[Reals], Reals], start: float, times: Reals) -> Re
     return states(times - start)
 
 
-def _stateless_steps(span: _Span) -> Iterator[Step]:
+def _stateless_steps(span: _Span) -> Iterator[SolverStep]:
     times = np.linspace(span.start, span.end, 2 + int((span.end - span.start) / span.longest)).tolist()
     for start, end in pairwise(times):
-        yield Step(start, end, lambda times: np.empty((0, len(times))), span.inputs, end == span.end)
+        yield SolverStep(start, end, lambda times: np.empty((0, len(times))), span.inputs, end == span.end)

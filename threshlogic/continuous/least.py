@@ -61,9 +61,8 @@ class NoisyRows:
             return None
         network, (rows, right) = self._network, self._cases
         values = TimedNetwork.from_network(network, gain, 0, self._shape).evaluate_batch(rows)
-        errors = np.abs(values - right) * [
-            signal >= network.first_neuron for signal in network.outputs.values()
-        ]
+        is_cell = [signal >= network.first_neuron for signal in network.outputs.values()]
+        errors = np.abs(values - right) * is_cell
         row, output = np.unravel_index(errors.argmax(), errors.shape)
         if errors[row, output] <= self._tolerance + _ROUNDING * network.metrics.max_weight:
             return None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from threshlogic.logic.bits import Bits
 from threshlogic.network.neuron import FIRST_INPUT, Neuron
@@ -18,26 +17,24 @@ class Perceptron:
 
     def __init__(self, rows: Bits, wanted: Bits, rng: np.random.Generator) -> None:
         signed = np.column_stack([2 * rows.astype(np.int8) - 1, np.ones(len(rows), np.int8)])
-        self._rows: NDArray[np.int8] = signed * (
-            2 * wanted[:, None].astype(np.int8) - 1
-        )  # false rows are negated
+        self._rows = np.where(wanted[:, None], signed, -signed)  # so each should have a positive sum
         self._rng, self._weights = rng, np.zeros(signed.shape[1], np.int64)
-        self.epochs = self.corrections = 0
+        self.epochs = 0
         self.converged = False
 
     def epoch(self) -> None:
         """Go through the rows once, in a random order."""
-        rows, before, at, block = self._rng.permutation(self._rows), self.corrections, 0, _BLOCK
+        rows, at, block = self._rng.permutation(self._rows), 0, _BLOCK
+        self.converged = True
         while at < len(rows):
             wrong = rows[at : at + block] @ self._weights <= 0
             if wrong[first := int(wrong.argmax())]:
                 self._weights += rows[at + first]
-                self.corrections += 1
+                self.converged = False
                 at, block = at + first + 1, _BLOCK
             else:
                 at, block = at + block, 2 * block
         self.epochs += 1
-        self.converged = self.corrections == before
 
     @property
     def neuron(self) -> Neuron:

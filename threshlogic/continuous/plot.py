@@ -11,7 +11,7 @@ from threshlogic.continuous.waveforms import Waveforms
 from threshlogic.extras import require
 
 FORMATS = ("svg", "png", "pdf")
-MOST_LANES = 24
+_MOST_LANES = 24
 _INPUT, _GLITCH = "#6b7280", "#dc262640"
 _COLOURS = ("#1d4ed8", "#ea580c", "#15803d", "#9333ea")
 _DASHES = ("-", "--", "-.", ":")
@@ -31,11 +31,11 @@ def check_plotting() -> None:
     require("matplotlib", "analog", "plotting")
 
 
-def lanes_of(waveforms: Waveforms, inputs: Collection[str]) -> list[str]:
+def _lanes(waveforms: Waveforms, inputs: Collection[str]) -> list[str]:
     """The signals to draw. If there are too many, those that move come first, and outputs before inputs."""
     names = list(waveforms.signals)
     ranked = sorted(names, key=lambda name: (round(float(waveforms[name].std()), 3) == 0, name in inputs))
-    chosen = set(ranked[:MOST_LANES])
+    chosen = set(ranked[:_MOST_LANES])
     return [name for name in names if name in chosen]
 
 
@@ -48,7 +48,7 @@ def plot(
     from matplotlib.figure import Figure
 
     first = next(iter(runs.values()))
-    names, picture = lanes_of(first, inputs), io.BytesIO()
+    names, picture = _lanes(first, inputs), io.BytesIO()
     heights = [0.55 if name in inputs else 0.95 if len(names) <= 10 else 0.6 for name in names]
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -72,6 +72,8 @@ def plot(
             lane.margins(x=0)
             lane.grid(axis="x", alpha=0.3)
         lanes[-1].set_xlabel("time")
+        if len(names) < len(first.signals):
+            lanes[0].set_title(f"{len(names)} of {len(first.signals):,} signals", loc="right")
         figure.align_ylabels()
         if len(runs) > 1:
             figure.legend(

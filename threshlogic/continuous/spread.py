@@ -15,7 +15,7 @@ from threshlogic.continuous.timing import Changes, Logic, watched_changes
 from threshlogic.continuous.wiring import Wiring
 from threshlogic.logic.bits import Bits, rows_of
 
-CONFIDENCE = 0.95
+_CONFIDENCE = 0.95
 _MOST_ROWS = 1024
 
 
@@ -35,7 +35,7 @@ class Yield:
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's score interval for the share, at 95% confidence."""
-        weight = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) ** 2 / self.trials
+        weight = NormalDist().inv_cdf((1 + _CONFIDENCE) / 2) ** 2 / self.trials
         middle = self.share + weight / 2
         radius = math.sqrt(weight * self.share * (1 - self.share) + weight**2 / 4)
         low, high = (middle - radius) / (1 + weight), (middle + radius) / (1 + weight)
@@ -60,9 +60,8 @@ class Spread:
             for each in trials
         ]
         z = np.transpose(numbers)
-        return wiring.weight[:, None] * (1 + self.weights * z[:count]), wiring.tau[:, None] * np.exp(
-            self.tau * z[count:]
-        )
+        weights = wiring.weight[:, None] * (1 + self.weights * z[:count])
+        return weights, wiring.tau[:, None] * np.exp(self.tau * z[count:])
 
     def measure(
         self,
@@ -73,12 +72,10 @@ class Spread:
         progress: Progress,
     ) -> Yield:
         width, rng = wiring.first_cell - 1, np.random.default_rng(self.seed)
-        complete = 1 << width <= _MOST_ROWS
-        rows = (
-            rows_of(np.arange(1 << width), width)
-            if complete
-            else rng.integers(0, 2, (_MOST_ROWS, width), np.uint8)
-        )
+        if complete := 1 << width <= _MOST_ROWS:
+            rows = rows_of(np.arange(1 << width), width)
+        else:
+            rows = rng.integers(0, 2, (_MOST_ROWS, width), np.uint8)
         if changes and not complete:
             rows = np.concatenate([rows, changes.after])
         right = np.flatnonzero(self._right_at_rest(wiring, rows, logic(rows), rng, progress))
@@ -100,14 +97,11 @@ class Spread:
             for at in range(0, len(rows), wiring.batch):
                 inputs = rows[at : at + wiring.batch].T[:, None, :].astype(np.float64)
                 if self.noise:
-                    inputs = inputs + self.noise * rng.choice(
-                        (-1, 1), (len(inputs), len(trials), inputs.shape[2])
-                    )
+                    signs = rng.choice((-1, 1), (len(inputs), len(trials), inputs.shape[2]))
+                    inputs = inputs + self.noise * signs
                 values = wiring.at_rest(inputs, weights)[wiring.outputs]
-                sides = np.where(
-                    wanted[at : at + wiring.batch].T[:, None, :], values > middles, values < middles
-                )
-                right[trials] &= sides.all(axis=(0, 2))
+                high = wanted[at : at + wiring.batch].T[:, None, :]
+                right[trials] &= np.where(high, values > middles, values < middles).all(axis=(0, 2))
             progress("trying varied copies", trials[-1] / self.trials)
         return right
 

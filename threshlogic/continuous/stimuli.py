@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from threshlogic.continuous.reals import Reals, number_in, positive, real, reals
 from threshlogic.errors import InputError
 from threshlogic.formats.text import excerpt
+from threshlogic.logic.bits import bit_string
 
 _MOST_CORNERS = 1_000_000
 _MOST_VALUES = 50_000_000
@@ -200,7 +201,3 @@ class Drive:
                 rows.append(row := row.copy())
             row[each] ^= True
         return np.array(starts), [bit_string(row) for row in rows]
-
-
-def bit_string(bits: ArrayLike) -> str:
-    return (np.asarray(bits, np.uint8) + ord("0")).tobytes().decode()

@@ -10,11 +10,11 @@ from typing import Any
 from threshlogic.continuous.activations import KINDS, Activation
 from threshlogic.continuous.timed import TimedCell, TimedNetwork
 from threshlogic.errors import InputError
-from threshlogic.formats.native import json_block, json_document, json_member
+from threshlogic.formats.native import TIMED_FORMAT, json_block, json_document, json_member
 from threshlogic.formats.text import excerpt
 from threshlogic.logic.names import listing
 
-FORMAT, VERSION = "threshlogic-timed", 1
+FORMAT, VERSION = TIMED_FORMAT, 1
 _KIND_OF = {kind: name for name, kind in KINDS.items()}
 
 

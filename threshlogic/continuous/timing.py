@@ -12,12 +12,12 @@ import numpy as np
 from threshlogic.budget import Progress
 from threshlogic.continuous.dynamics import System
 from threshlogic.continuous.reals import Reals
-from threshlogic.continuous.stimuli import Drive, bit_string
+from threshlogic.continuous.stimuli import Drive
 from threshlogic.continuous.watching import Response, Watcher
 from threshlogic.continuous.wiring import Wiring
 from threshlogic.errors import InputError
 from threshlogic.formats.rows import rows_from
-from threshlogic.logic.bits import Bits, rows_of
+from threshlogic.logic.bits import Bits, bit_string, rows_of
 from threshlogic.logic.names import listing
 
 Logic = Callable[[Bits], Bits]
@@ -87,10 +87,8 @@ def watched_changes(
 
 def timing(wiring: Wiring, logic: Logic, changes: Changes, band: float, progress: Progress) -> Timing:
     def nominal(part: slice) -> tuple[Reals, Reals]:
-        weights, tau = (
-            each[:, None].repeat(part.stop - part.start, 1) for each in (wiring.weight, wiring.tau)
-        )
-        return weights, tau
+        copies = part.stop - part.start
+        return wiring.weight[:, None].repeat(copies, 1), wiring.tau[:, None].repeat(copies, 1)
 
     responses = []
     for part, watcher in watched_changes(wiring, changes, band, nominal):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from threshlogic.budget import Progress
-from threshlogic.continuous.dynamics import Step, System
+from threshlogic.continuous.dynamics import SolverStep, System
 from threshlogic.continuous.reals import Reals
 from threshlogic.continuous.stimuli import Drive
 from threshlogic.continuous.timed import TimedNetwork
@@ -102,7 +102,7 @@ class _Grid:
     def _spacing(self, length: float) -> float:
         return 2.0 ** math.floor(math.log2(max(length, self._least_length) / self._samples))
 
-    def within(self, step: Step) -> Reals:
+    def within(self, step: SolverStep) -> Reals:
         times: Reals
         if self._fixed is None:
             spacing = self._spacing(step.end)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from threshlogic.continuous.dynamics import Step, System
+from threshlogic.continuous.dynamics import SolverStep, System
 from threshlogic.continuous.reals import Indices, Reals
 
 _BUFFER_VALUES = 1 << 19
@@ -26,7 +26,7 @@ class Sampler:
         self._buffer: list[tuple[Reals, Reals, Reals]] = []
         self._room = self._capacity = max(1, _BUFFER_VALUES // (len(system.wiring.names) * system.copies))
 
-    def look(self, step: Step, times: Reals) -> None:
+    def look(self, step: SolverStep, times: Reals) -> None:
         for at in range(0, len(times), self._capacity):
             part = times[at : at + self._capacity]
             self.add(part, step.inputs(part), step.states(part))
@@ -85,7 +85,7 @@ class Watcher:
         self._first = self._above(self._last[1])[..., 0].sum(axis=0)  # (outputs, copies) levels below each
         self._passages: list[list[_Passage]] = [[] for _ in range(system.copies)]
 
-    def look(self, step: Step) -> None:
+    def look(self, step: SolverStep) -> None:
         self._sampler.look(step, step.start + (step.end - step.start) * self._shares)
 
     def _above(self, potentials: Reals) -> NDArray[np.bool_]:
@@ -135,7 +135,7 @@ class Watcher:
                 found.append(Glitch(self._wiring.output_names[output], opened.pop(output), time))
             elif level == _MIDDLE:
                 opened[output] = time
-        return tuple(found)
+        return tuple(sorted(found, key=lambda glitch: glitch.start))
 
     def last_flips(self) -> Reals:
         """For each copy, when an output last passed its middle."""

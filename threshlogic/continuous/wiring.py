@@ -94,9 +94,9 @@ class Wiring:
 
     def starting_potentials(self, inputs: Reals, weights: Reals, from_rest: bool) -> Reals:
         """The (signals, ...) potentials at time 0. `from_rest` ignores the cells' initial values."""
-        held = {signal: 0.0 for signal in self.in_loops if self.tau[signal]} | (
-            {} if from_rest else self.initial
-        )
+        held = {signal: 0.0 for signal in self.in_loops if self.tau[signal]}
+        if not from_rest:
+            held |= self.initial
         order = topological_order({s: () if s in held else reads for s, reads in self.reads.items()})
         return self._sweep(order, inputs, weights, held)[0]
 

@@ -22,6 +22,7 @@ from threshlogic.network.specification import Specification
 from threshlogic.network.variants import Radial, SigmaPi, Variant, VariantNetwork
 
 FORMAT, VERSION = "threshlogic-network", 1
+TIMED_FORMAT = "threshlogic-timed"
 _EXACT = 1 << 53  # many JSON parsers round numbers from here on, so those are written as hexadecimal text
 _KINDS = {list: "a list", dict: "an object", str: "text", int: "a whole number", bool: "true or false"}
 
@@ -96,6 +97,8 @@ def read(data: bytes, origin: str, options: ReadOptions) -> Specification:
     document = json_document(data, origin, Decimal)
     if isinstance(document, dict) and document.keys() == {"inputs", "outputs"}:
         return Specification(_table(document))
+    if isinstance(document, dict) and document.get("format") == TIMED_FORMAT:
+        raise InputError(f"{origin} holds timed cells, which only `analog` and `train --target` take")
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f'{origin}: expected a JSON object with "format": "{FORMAT}"')
     if (version := json_member(document, "version", int, "the file")) != VERSION:

@@ -24,11 +24,11 @@ def check_writable(path: str | os.PathLike[str]) -> None:
     try:
         target = Path(name).resolve()
         if target.is_dir():
-            raise InputError(f"cannot write {name}: it is a folder")
+            raise ValueError("it is a folder")
         if not target.parent.is_dir():
-            raise InputError(f"cannot write {name}: there is no folder {Path(name).parent}")
+            raise ValueError(f"there is no folder {Path(name).parent}")
         if not os.access(target if target.exists() else target.parent, os.W_OK):
-            raise InputError(f"cannot write {name}: permission denied")
+            raise ValueError("permission denied")
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"cannot write {name}: {getattr(error, 'strerror', error)}") from None
 

@@ -49,6 +49,11 @@ def numbers_of(rows: Bits) -> NDArray[np.int64]:
     return numbers
 
 
+def bit_string(bits: ArrayLike) -> str:
+    """One row as text, such as "011"."""
+    return (np.asarray(bits, np.uint8) + ord("0")).tobytes().decode()
+
+
 def pack(rows: Bits | NDArray[np.bool_]) -> list[int]:
     """The columns of a (rows, signals) array."""
     packed = np.packbits(np.ascontiguousarray(rows.T), axis=1, bitorder="little")
