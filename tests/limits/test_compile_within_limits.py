@@ -208,3 +208,29 @@ def test_the_command_line_saves_physical_thresholds(tmp_path):
     refused = run("compile", "a ^ b", "--weights=0,1")
     assert refused.exit_code == 1 and "--weights=0,1" in refused.stdout
     assert run("compile", "a ^ b", "--tolerance", "5").exit_code == 2
+
+
+@pytest.mark.parametrize("verb", ["compile", "search"])
+def test_a_result_says_what_its_limits_mean(verb, tmp_path):
+    limits = "a ^ b", "--layered", "--tolerance", "5%"
+    said = run(verb, *limits, "-o", tmp_path / "xor.v")
+    assert "optimal: no network within the limits has fewer neurons" in said.stdout  # else two would do
+    assert "a latency of 2 ticks" in said.stdout
+    assert "verilog cannot hold the physical thresholds" in said.stderr
+    said = run(verb, *limits, "-o", tmp_path / "xor.json", "--json")
+    assert (len(json.loads(said.stdout)["physical_thresholds"]), said.stderr) == (3, "")
+    assert "physical" in run("convert", tmp_path / "xor.json", "-o", tmp_path / "xor.npz").stderr
+
+
+def test_radial_neurons_take_no_tolerance():
+    with pytest.raises(tl.InputError, match="radial"):
+        tl.compile("a & b", neuron="radial", target="crossbar")
+
+
+def test_every_search_gives_physical_thresholds():
+    limits = {"tolerance": "1/20", "max_weight": 2}
+    networks = [*tl.pareto("a & b", **limits).networks, *tl.smallest_networks("a & b", **limits)]
+    networks.append(tl.fit_weights("a & b", networks[0].graph, **limits).network)
+    assert len(networks) >= 3
+    for network in networks:
+        assert_within(network, **limits)

@@ -15,7 +15,7 @@ from threshlogic.evidence.folder import check_destination, write_folder
 from threshlogic.formats.sources import Source, load
 from threshlogic.network.composition import restore_delays
 from threshlogic.network.limits import Limits, take_limits
-from threshlogic.network.margins import Hardware, with_physical
+from threshlogic.network.margins import Hardware, hardware_under, with_physical
 from threshlogic.network.network import Network
 from threshlogic.network.rails import check_rail_names, closed_rails, with_inverse_states
 from threshlogic.network.specification import Specification
@@ -121,7 +121,7 @@ def compile(
     if broken := limits.broken_by(network):
         raise ProofError(f"the optimiser's result breaks a limit: {broken[0]}")
     network, optimal = with_physical(network, limits.tolerance), result.optimal and not has_inverse_states
-    hardware = None if limits == limits.envelope else Hardware.of(network)
+    hardware = hardware_under(limits, network)
     if proof is not None:
         with write_folder(proof) as writer:
             for link in result.evidence:

@@ -12,6 +12,7 @@ from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.registry import Format
 from threshlogic.formats.sources import Source, load
 from threshlogic.formats.targets import check_target, writable_format, write_atomically
+from threshlogic.network.network import Network
 from threshlogic.network.specification import Specification
 from threshlogic.network.variants import Kind, variant_of
 
@@ -57,6 +58,9 @@ def convert(
 
 
 def lowering_notes(specification: Specification, form: Format) -> list[str]:
+    logic = specification.logic
+    if isinstance(logic, Network) and logic.physical and not form.physical:
+        return [f"{form.name} cannot hold the physical thresholds that the tolerance rests on; .json can"]
     if specification.variant is None or form.variants:
         return []
     return [

@@ -20,7 +20,7 @@ from threshlogic.exact.variety import distinct_networks, front
 from threshlogic.exact.wiring import Wiring
 from threshlogic.formats.sources import Source
 from threshlogic.network.limits import Limits, take_limits
-from threshlogic.network.margins import with_physical
+from threshlogic.network.margins import Hardware, hardware_under, with_physical
 from threshlogic.network.network import Network
 from threshlogic.synthesis.objective import OBJECTIVES
 
@@ -39,6 +39,7 @@ class SearchResult:
     proved: str | None  # the claim that was proved, if the bound is more than a count of outputs
     stopped: str | None  # why the search ended before it had an answer
     notes: tuple[str, ...] = ()
+    hardware: Hardware | None = None  # given if there are limits beyond fan-in, weight and depth
 
     @property
     def network(self) -> Network:
@@ -102,14 +103,16 @@ def search(
     outcome = Outcome.IMPOSSIBLE if lower > asked or lower == math.inf else outcome
     settled = lower == upper or (neurons is not None and outcome is not Outcome.UNKNOWN)
     conclude(specification, best, limits, minimiser.proof, proof)
+    found = best and with_physical(best, limits.tolerance)
     return SearchResult(
         outcome,
-        best and with_physical(best, limits.tolerance),
+        found,
         None if lower == math.inf else int(lower),
         best is not None and lower == upper,
         run.clash or (minimiser.proof and str(minimiser.proof)),
         None if settled else run.stopped,
         specification.notes + ("a clash of limits has no evidence to save",) * bool(run.clash and proof),
+        hardware_under(limits, found),
     )
 
 
@@ -149,6 +152,7 @@ def pareto(
     networks = front([minimiser.best for minimiser in searches if minimiser.best])
     for network in networks:
         check_network(specification.table, network, limits)
+    networks = tuple([with_physical(network, limits.tolerance) for network in networks])
     return ParetoResult(networks, run.stopped, specification.notes)
 
 
@@ -168,7 +172,7 @@ def smallest_networks(
     if result.found:
         for network in distinct_networks(Task.of(specification.table, limits), limits, result.found):
             check_network(specification.table, network, limits)
-            yield network
+            yield with_physical(network, limits.tolerance)
 
 
 def fit_weights(
@@ -195,7 +199,7 @@ def fit_weights(
     with Run(deadline, jobs, scheduler, resume, proof is not None, progress) as run, run.stoppable():
         decided = run.decider.decide(wiring.task, wiring.shape)
         if isinstance(decided, Network):
-            network = wiring.named(decided)
+            network = with_physical(wiring.named(decided), limits.tolerance)
         else:
             absence = Absence(wiring.task, wiring.shape, decided)
     conclude(specification, network, limits, absence, proof)

@@ -94,6 +94,8 @@ def check_kind(neuron: str, max_order: int | None = None, **unsuited: Any) -> No
     if max_order is not None and (type(max_order) is not int or max_order < 1):
         raise InputError(f"max_order must be a whole number of at least 1, got {max_order!r}")
     given = [name for name, value in unsuited.items() if value is not None and value is not False]
+    if neuron == "radial" and "tolerance" in given:
+        raise InputError("--tolerance does not apply to radial neurons, which have no weights to be off")
     if neuron == "sigma-pi" and given:
         raise InputError(
             f"--{given[0].replace('_', '-')} does not apply to sigma-pi neurons: each output gets one, "

@@ -12,6 +12,8 @@ from threshlogic.logic.names import listing
 from threshlogic.network.limits import TARGETS, LimitOptions
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from threshlogic.network.margins import Hardware
     from threshlogic.network.network import Network
 
@@ -92,6 +94,16 @@ def goal_options(command: Command) -> Command:
     for option in reversed(_GOAL_OPTIONS):
         command = option(command)
     return command
+
+
+def save_network(network: Network, path: str | Path) -> None:
+    """Write a result, and say what its format could not keep."""
+    from threshlogic.api.convert import lowering_notes
+    from threshlogic.formats.sources import load
+    from threshlogic.formats.targets import save, writable_format
+
+    save(network, path)
+    print_notes(lowering_notes(load(network), writable_format(str(path))))
 
 
 def print_network(network: Network, saved: bool) -> None:

@@ -19,6 +19,7 @@ from threshlogic.cli.building import (
     print_hardware,
     print_network,
     proof_option,
+    save_network,
 )
 from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import json_option, print_json, print_notes, progress_bar
@@ -28,9 +29,9 @@ from threshlogic.cli.variants import (
     compile_fields,
     max_order_option,
     neuron_option,
-    note_lowering,
     print_sigma_pi,
 )
+from threshlogic.network.limits import take_limits
 
 if TYPE_CHECKING:
     from threshlogic.api.compile import CompileResult
@@ -92,7 +93,6 @@ def report(
 ) -> None:
     """Save and print a result, or exit with the reason why there is none."""
     from threshlogic.api.compile import Outcome
-    from threshlogic.formats.targets import save
 
     if not result:
         if as_json:
@@ -104,8 +104,7 @@ def report(
     if result.timed_out:
         print_notes(["the time limit was reached; this is the best network found by then"])
     if output is not None:
-        save(result.network, output)
-        note_lowering(result, output)
+        save_network(result.network, output)
     if as_json:
         facts = {"optimal": result.optimal, "proof": result.proof, "timed_out": result.timed_out}
         facts |= hardware_fields(result.hardware) | physical_fields(result.network) if result.hardware else {}
@@ -113,14 +112,15 @@ def report(
             {"outcome": result.outcome, **result.network.metrics._asdict(), **facts, **compile_fields(result)}
         )
     else:
-        _print_result(result, objective, saved=output is not None)
+        limits, _ = take_limits(context.params)
+        _print_result(result, objective, limited=bool(limits.given), saved=output is not None)
 
 
-def _print_result(result: CompileResult, objective: str, saved: bool) -> None:
+def _print_result(result: CompileResult, objective: str, limited: bool, saved: bool) -> None:
     print_network(result.network, saved)
     if result.hardware:
         print_hardware(result.hardware)
     print_sigma_pi(result)
     if result.optimal:
-        click.echo(f"optimal: no network has {LESS[objective]}")
+        click.echo(f"optimal: no network {'within the limits ' * limited}has {LESS[objective]}")
     click.echo(_PROOFS[str(result.proof)])

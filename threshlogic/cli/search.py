@@ -80,20 +80,23 @@ def command(
 
 
 def _show(result: SearchResult, output: str | None, as_json: bool, question: dict[str, Any]) -> Status:
-    from threshlogic.formats.targets import save
     from threshlogic.network.metrics import Metrics
 
     objective, network = question["objective"], result.found if result else None
     print_notes(filter(None, [result.stopped]))
     if network and output is not None:
-        save(network, output)
+        building.save_network(network, output)
     if as_json:
         metrics = network.metrics._asdict() if network else dict.fromkeys(Metrics._fields)
         facts = {name: getattr(result, name) for name in ("at_least", "optimal", "proved", "stopped")}
+        if network and result.hardware:
+            facts |= building.hardware_fields(result.hardware) | building.physical_fields(network)
         print_json({"outcome": result.outcome, **metrics, "objective": objective, **facts})
     else:
         if network:
             building.print_network(network, saved=output is not None)
+            if result.hardware:
+                building.print_hardware(result.hardware)
         click.echo(_verdict(result, objective, question["neurons"]))
     return Status.UNKNOWN if result.stopped else Status.YES if result else Status.NO
 
@@ -110,14 +113,12 @@ def _verdict(result: SearchResult, objective: str, asked: int | None) -> str:
 
 
 def _show_front(front: ParetoResult, output: str | None, as_json: bool) -> Status:
-    from threshlogic.formats.targets import save
-
     if front.stopped:
         print_notes([f"{front.stopped}; there may be better trade-offs"])
     for network in front.networks:
         if output is not None:
             path, metrics = Path(output), network.metrics
-            save(
+            building.save_network(
                 network,
                 path.with_stem(f"{path.stem}-n{metrics.neurons}-d{metrics.depth}-w{metrics.max_weight}"),
             )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from threshlogic.cli.output import counted, print_notes
+from threshlogic.cli.output import counted
 from threshlogic.cli.witnesses import explanation, witness_fields
 
 if TYPE_CHECKING:
@@ -74,15 +74,6 @@ def compile_fields(result: CompileResult) -> dict[str, Any]:
         if found.separable is False:
             fields["witness"] = fields["outputs"][found.output]["witness"]
     return fields
-
-
-def note_lowering(result: CompileResult, output: str) -> None:
-    """Say so if the file's format could not keep the kind of neuron."""
-    from threshlogic.api.convert import lowering_notes
-    from threshlogic.formats.sources import load
-    from threshlogic.formats.targets import writable_format
-
-    print_notes(lowering_notes(load(result.network), writable_format(output)))
 
 
 def print_sigma_pi(result: CompileResult) -> None:

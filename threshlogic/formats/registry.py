@@ -37,6 +37,7 @@ class Format(NamedTuple):
     dont_cares: bool = False  # its writer keeps them
     names: bool = True  # it holds the names of ports
     variants: bool = False  # it holds sigma-pi and radial neurons; the others get them lowered
+    physical: bool = False  # its writer keeps physical thresholds
     needs: tuple[str, ...] = ()  # the packages that its writer takes from the extra of the same name
 
     def read(self, data: bytes, origin: str, options: ReadOptions) -> Specification:
@@ -55,7 +56,15 @@ class Format(NamedTuple):
 
 
 FORMATS = (
-    Format("json", (".json",), "native", header=rb'\s*\{\s*"\w+"\s*:', dont_cares=True, variants=True),
+    Format(
+        "json",
+        (".json",),
+        "native",
+        header=rb'\s*\{\s*"\w+"\s*:',
+        dont_cares=True,
+        variants=True,
+        physical=True,
+    ),
     Format("aig", (".aig",), "aiger", header=rb"aig \d+ \d+ \d"),
     Format("aag", (".aag",), "aiger", writer="write_ascii", header=rb"aag \d+ \d+ \d"),
     Format("npz", (".npz",), "npz", header=rb"PK\x03\x04(?s:.{26})[^\0]{1,200}\.npy"),
@@ -65,7 +74,7 @@ FORMATS = (
     Format("bench", (".bench",), "bench", writer=None, header=_BENCH),
     Format("verilog", (".v", ".sv"), "verilog", header=_VERILOG),
     Format("onnx", (".onnx",), "onnx", reader=None, needs=("onnx",)),
-    Format("graphml", (".graphml",), "graphml", reader=None),
+    Format("graphml", (".graphml",), "graphml", reader=None, physical=True),
     Format("dot", (".dot", ".gv"), "dot", reader=None),
     Format("svg", (".svg",), "picture", reader=None, variants=True),
     Format("png", (".png",), "picture", None, "write_png", variants=True, needs=("resvg_py", "ttf_opensans")),

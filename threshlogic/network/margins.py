@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import zip_longest
 
-from threshlogic.network.limits import layer_fault
+from threshlogic.network.limits import Limits, layer_fault
 from threshlogic.network.metrics import fanouts, relays
 from threshlogic.network.network import Network
 from threshlogic.network.rails import rails
@@ -37,6 +37,11 @@ class Hardware:
             tolerance=tolerance,
             weakest_neuron=name,
         )
+
+
+def hardware_under(limits: Limits, network: Network | None) -> Hardware | None:
+    """The figures of a result, if its limits go beyond fan-in, weight and depth."""
+    return None if network is None or limits == limits.envelope else Hardware.of(network)
 
 
 def with_physical(network: Network, tolerance: Fraction | None) -> Network:
