@@ -36,7 +36,7 @@ def command(
 
     \b
     Example:
-      threshlogic batch circuits/*.blif --max-fanin 8 -o networks
+      threshlogic batch blocks/*.blif --max-fanin 8 -o networks
     """
     from threshlogic.api.batch import batch
 
