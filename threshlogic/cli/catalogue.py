@@ -45,7 +45,7 @@ def command(
 
     \b
     Examples:
-      threshlogic catalogue 4 -o four.json
+      threshlogic catalogue 3 -o three.json
       threshlogic catalogue 5 --sample 1000 --seed 1
     """
     from threshlogic.api.catalogue import catalogue

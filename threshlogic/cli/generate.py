@@ -36,8 +36,8 @@ def command(
     \b
     Examples:
       threshlogic generate parity 8
-      threshlogic generate adder 32 --max-fanin 6 -o adder.v
-      threshlogic generate turing 1RB1LB_1LA1RH 6
+      threshlogic generate adder 4 --max-fanin 6 -o adder.v
+      threshlogic generate turing 1RB1LB_1LA1RH 4 --effort fast
     """
     if name is None:
         if output is not None:
