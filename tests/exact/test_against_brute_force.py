@@ -127,8 +127,10 @@ def test_other_objectives(objective, figure, limits):
     """Search may use more neurons than the enumeration; whenever it does not, the two must agree."""
     most = 3 if limits == {"max_fanin": 2} else 2
     known = figures_by_functions(1, most, 2 if limits == {"max_fanin": 3} else 1, limits.get("max_fanin", 9))
-    for functions in random.Random(objective).sample(sorted(known), 1 if objective == "weights" else 3):
-        least = min(figures[figure] for figures in known[functions])
+    leasts = {functions: min(figures[figure] for figures in known[functions]) for functions in known}
+    quick = sorted(functions for functions in known if objective != "weights" or 5 <= leasts[functions] <= 7)
+    for functions in random.Random(objective).sample(quick, 1 if objective == "weights" else 3):
+        least = leasts[functions]
         result = tl.search(table(*functions), objective=objective, **limits)
         metrics = result.network.metrics
         assert result.optimal

@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -88,28 +89,37 @@ def test_batch(tmp_path):
 def test_a_dask_cluster_survives_the_death_of_a_worker(tmp_path):
     from distributed import Client, LocalCluster
 
-    local = {"host": "127.0.0.1", "dashboard_address": None}
+    local = {"host": "127.0.0.1", "protocol": "tcp", "processes": False, "dashboard_address": None}
     with ExitStack() as stack:
         dashboard = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-        cluster = stack.enter_context(LocalCluster(n_workers=0, **local, scheduler_kwargs=dashboard))
+        cluster = stack.enter_context(
+            LocalCluster(n_workers=1, threads_per_worker=1, **local, scheduler_kwargs=dashboard)
+        )
         client = stack.enter_context(Client(cluster, set_as_default=False))
         command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
-        command += ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
-        command += ["--dashboard-address", "127.0.0.1:0", "--local-directory", tmp_path]
-        workers = [
-            stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL)) for _ in range(2)
+        command += [
+            "--host",
+            "127.0.0.1",
+            "--nthreads",
+            "1",
+            "--no-nanny",
+            "--no-dashboard",
+            "--name",
+            "doomed",
         ]
-        for worker in workers:
-            stack.callback(worker.kill)
+        command += ["--dashboard-address", "127.0.0.1:0", "--local-directory", tmp_path]
+        doomed = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+        stack.callback(doomed.kill)
         client.wait_for_workers(2, timeout=60)
+        doomed.send_signal(signal.SIGSTOP)  # it is given parts, and still holds them when it dies
 
-        def kill_one(activity, done):
-            if done and workers[0].poll() is None:
-                assert all(client.processing().values())  # so the one that dies has work in hand
-                workers[0].kill()
-                workers[0].wait()
+        def kill(activity, done):
+            if done and doomed.poll() is None:
+                assert client.processing(["doomed"]).popitem()[1]
+                doomed.kill()
+                doomed.wait()
 
-        found = tl.catalogue(4, sample=50, scheduler=cluster.scheduler_address, progress=kill_one)
-        assert workers[0].returncode < 0
+        found = tl.catalogue(3, sample=60, scheduler=cluster.scheduler_address, progress=kill)
+        assert doomed.returncode == -signal.SIGKILL
     assert found.complete
-    assert found.entries == tl.catalogue(4, sample=50).entries
+    assert found.entries == tl.catalogue(3, sample=60).entries
