@@ -49,7 +49,11 @@ def test_many_rows_join_on_demand():
 
 
 def test_one_question():
-    assert run("search", parity(4), "--neurons", 2).exit_code == 1
+    answer = run("search", parity(4), "--neurons", 2)
+    assert (answer.exit_code, answer.stdout) == (1, "no network has at most 2 neurons\n")
+    assert not json.loads(run("search", parity(2), "--neurons", 1, "--json").stdout)["optimal"]
+    answer = run("search", parity(4), "--neurons", 2, "--time-limit", 0)
+    assert answer.exit_code == 3 and answer.stdout.endswith("the best found has 3\n")
     answer = run("search", parity(4), "--neurons", 5, "--json")
     assert answer.exit_code == 0
     assert 3 <= json.loads(answer.stdout)["neurons"] <= 5

@@ -59,6 +59,7 @@ def command(
     from threshlogic.api.search import pareto, search
     from threshlogic.budget import Deadline
     from threshlogic.formats.targets import check_target
+    from threshlogic.network.limits import take_limits
 
     deadline, question = Deadline(time_limit), {name: options[name] for name in _QUESTION}
     if trade_off and [*question.values()] != ["neurons", None, None]:
@@ -74,12 +75,15 @@ def command(
         else:
             result = search(specification, **settings, **question)
             print_notes(note for note in result.notes if note not in specification.notes)
-    context.exit(
-        _show_front(front, output, as_json) if trade_off else _show(result, output, as_json, question)
-    )
+    if trade_off:
+        context.exit(_show_front(front, output, as_json))
+    limits, _ = take_limits(context.params)
+    context.exit(_show(result, output, as_json, question, limited=bool(limits.given)))
 
 
-def _show(result: SearchResult, output: str | None, as_json: bool, question: dict[str, Any]) -> Status:
+def _show(
+    result: SearchResult, output: str | None, as_json: bool, question: dict[str, Any], limited: bool
+) -> Status:
     from threshlogic.network.metrics import Metrics
 
     objective, network = question["objective"], result.found if result else None
@@ -89,6 +93,7 @@ def _show(result: SearchResult, output: str | None, as_json: bool, question: dic
     if as_json:
         metrics = network.metrics._asdict() if network else dict.fromkeys(Metrics._fields)
         facts = {name: getattr(result, name) for name in ("at_least", "optimal", "proved", "stopped")}
+        facts["optimal"] &= network is not None
         if network and result.hardware:
             facts |= building.hardware_fields(result.hardware) | building.physical_fields(network)
         print_json({"outcome": result.outcome, **metrics, "objective": objective, **facts})
@@ -97,19 +102,24 @@ def _show(result: SearchResult, output: str | None, as_json: bool, question: dic
             building.print_network(network, saved=output is not None)
             if result.hardware:
                 building.print_hardware(result.hardware)
-        click.echo(_verdict(result, objective, question["neurons"]))
+        click.echo(_verdict(result, objective, question["neurons"], limited))
     return Status.UNKNOWN if result.stopped else Status.YES if result else Status.NO
 
 
-def _verdict(result: SearchResult, objective: str, asked: int | None) -> str:
+def _verdict(result: SearchResult, objective: str, asked: int | None, limited: bool) -> str:
     if result.at_least is None:
         return str(result.proved)
+    none_has, less = f"no network {'within the limits ' * limited}has", building.LESS[objective]
     if result.outcome == "impossible" and asked is not None:
-        return f"no network within the limits has at most {counted(asked, 'neuron')}"
+        return f"{none_has} at most {counted(asked, 'neuron')}"
     if result.optimal:
-        return f"optimal: no network within the limits has {building.LESS[objective]}"
-    bound = f"no network within the limits has {building.LESS[objective]} than {result.at_least}"
-    return f"{'not proved optimal' if result else 'unknown'}: {bound}"
+        return f"optimal: {none_has} {less}"
+    bound = f"{none_has} {less} than {result.at_least}"
+    if result:
+        return f"not proved optimal: {bound}"
+    return f"unknown: {bound}" + (
+        f"; the best found has {result.found.metrics.neurons}" if result.found else ""
+    )
 
 
 def _show_front(front: ParetoResult, output: str | None, as_json: bool) -> Status:
