@@ -11,6 +11,7 @@ import argparse
 import statistics
 import time
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -117,17 +118,20 @@ def train(_):
 def fit(_):
     cells = tl.analog(SIX).network
     target = tl.analog(cells, drive=PULSES, duration=40, samples=401).transient.waveforms
-    for seed in range(10):
+    for noise, seed in product((0, 0.002), range(10)):
         rng = np.random.default_rng(seed)
+        noisy = tl.Waveforms(target.times, {"y": target["y"] + rng.normal(0, noise, len(target.times))})
         guesses = [
             replace(cell, tau=1, weights={x: w * rng.normal(1, 0.3) for x, w in cell.weights.items()})
             for cell in cells.cells
         ]
-        found, seconds = timed(tl.train_response, tl.TimedNetwork(cells.inputs, guesses), target)
+        found, seconds = timed(tl.train_response, tl.TimedNetwork(cells.inputs, guesses), noisy, drive=PULSES)
         worst = max(abs(found.network.taus[name] / tau - 1) for name, tau in cells.taus.items())
         error = found.errors["together"]
         print(
-            f"start {seed}: RMS error {error:.1e}, every τ within {worst:.3%}, in {seconds:.1f} s", flush=True
+            f"noise {noise}, start {seed}: RMS error {error:.1e}, every τ within {worst:.3%}, "
+            f"{len(found.undetermined)} called undetermined, in {seconds:.1f} s",
+            flush=True,
         )
 
 

@@ -253,8 +253,8 @@ def _yield_lines(found: Yield, deadline: float | None) -> Iterator[str]:
     low, high = found.interval
     trials = counted(found.trials, "trial")
     yield f"yield {found.share:.1%} (95% confidence: {low:.1%} to {high:.1%}), from {trials}"
-    yield f"  {found.wrong:,} wrong on some of {counted(found.rows, 'row')}"
+    yield f"  {found.wrong:,} wrong on any of {counted(found.rows, 'row')}"
     if deadline is not None:
-        yield f"  {found.late:,} later than {deadline:g} after some of {counted(found.changes, 'change')}"
+        yield f"  {found.late:,} later than {deadline:g} after any of {counted(found.changes, 'change')}"
     if not found.complete:
         yield "  Not every case was tried, so the true yield may be lower."

@@ -160,9 +160,8 @@ class Fitter:
             first, last = self._times.searchsorted([step.start, step.end])
             sampler.look(step, self._times[first : None if step.end == self._drive.end else last])
         sampler.flush()
-        errors = (
-            system.wiring.activities(self._signals, np.concatenate(pieces, axis=-1)) - self._targets[:, None]
-        )
+        found = self._wiring.activities(self._signals, np.concatenate(pieces, axis=-1))
+        errors = found - self._targets[:, None]
         return np.reshape(errors.transpose(0, 2, 1), (self._targets.size, -1))
 
     def _learnt(self) -> TimedNetwork:
