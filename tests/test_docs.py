@@ -69,7 +69,8 @@ def check_command(line, shown=""):
         return
     assert program == "threshlogic", line
     if ONLY_PARSED.search(line):
-        cli.get_command(None, words[0]).make_context(words[0], words[1:])
+        parent = cli.make_context(program, words[:1])
+        cli.get_command(parent, words[0]).make_context(words[0], words[1:], parent)
         return
     done = run(*[word if flag == "-o" else supplied(word) for flag, word in zip(["", *words], words)])
     output = re.sub(r"(?m)^note: compiling the .* kernel.*\n", "", done.output)

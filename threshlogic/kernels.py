@@ -103,7 +103,9 @@ def compiled(function: Function, progress: Progress = silent) -> Function:
         if function not in _dispatchers:
             if not is_cached(function):
                 name = function.__name__.strip("_").replace("_", " ")
-                progress(f"compiling the '{name}' kernel to machine code; later runs reuse it", None)
+                unkept = f"it cannot be kept, as {_cache_folder(function).parent} is not writable"
+                later = "later runs reuse it" if _Locator(function).is_writable() else unkept
+                progress(f"compiling the '{name}' kernel to machine code; {later}", None)
             _dispatchers[function] = _dispatcher(function)
     return cast(Function, _dispatchers[function])
 

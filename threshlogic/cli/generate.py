@@ -36,7 +36,7 @@ def command(
     \b
     Examples:
       threshlogic generate parity 8
-      threshlogic generate adder 4 --max-fanin 6 -o adder.v
+      threshlogic generate adder 4 --max-fanin 6 --effort fast -o adder.v
       threshlogic generate turing 1RB1LB_1LA1RH 4 --effort fast
     """
     if name is None:
