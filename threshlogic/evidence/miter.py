@@ -195,7 +195,7 @@ class Joiner:
 
     def miter(self, goals: dict[str, int]) -> Miter:
         second = self._starts[1] if len(self._starts) == 2 and not self._question.holds else 0
-        return Miter(tuple(map(str, self.inputs)), tuple(self._neurons), goals, (), (), second)
+        return Miter(tuple(map(str, self.inputs)), tuple(self._neurons), goals, (), (), second=second)
 
     def add(self, fanins: Sequence[int], weights: Sequence[int], threshold: int) -> int:
         self._neurons.append(Neuron(tuple(fanins), tuple(weights), threshold))
