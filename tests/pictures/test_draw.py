@@ -200,6 +200,10 @@ def test_things_display_themselves_in_a_notebook():
     assert {"carry", "sum"} <= set(shown(tl.compile(ADDER)._repr_html_()))
     assert "2 neurons, depth 2, optimal" in tl.search("a ^ b")._repr_html_()
     assert "no network within the limits exists" in tl.compile("a ^ b", max_depth=1)._repr_html_()
+    assert tl.pareto("a ^ b")._repr_html_().count("<img") == 2
+    assert "right on all 4 rows" in tl.train("a & b")._repr_html_()
+    assert re.search("wrong on [1-3] of 4 rows", tl.train("a ^ b")._repr_html_())
+    assert cells(tl.catalogue(2)._repr_html_()) == ["neuronsentries", "01", "12", "21"]
     assert "No neuron computes f" in shown(tl.separable("a ^ b")._repr_html_())
     assert cells(tl.separable("a & b & c & d")._repr_html_())[1] == "fyes[a + b + c + d >= 4]"
     assert cells(tl.verify("a ^ b", "a | b")._repr_html_())[1] == "a=1, b=1f=0f=1"

@@ -44,6 +44,11 @@ class Catalogue:
         """For each number of neurons, how many entries need it."""
         return dict(sorted(Counter(len(entry.network.neurons) for entry in self.entries).items()))
 
+    def _repr_html_(self) -> str:
+        from threshlogic.pictures.notebook import counts_html
+
+        return counts_html(self.counts, self.total)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         write_atomically(path, as_text(self.entries).encode())
 

@@ -63,6 +63,11 @@ class ParetoResult:
     stopped: str | None  # None if it is proved that every network is matched or beaten by one of them
     notes: tuple[str, ...] = ()
 
+    def _repr_html_(self) -> str:
+        from threshlogic.pictures.notebook import front_html
+
+        return front_html(self.networks, self.stopped)
+
 
 def search(
     source: Source,

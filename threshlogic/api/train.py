@@ -72,6 +72,12 @@ class TrainResult:
     def __bool__(self) -> bool:
         return not self.mistakes
 
+    def _repr_html_(self) -> str:
+        from threshlogic.pictures.notebook import result_html
+
+        verdict = f"wrong on {len(self.mistakes):,} of" if self.mistakes else "right on all"
+        return result_html(self.network, f"{verdict} {self.rows:,} rows", False)
+
 
 def train(
     source: Source,

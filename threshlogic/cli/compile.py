@@ -58,6 +58,7 @@ _PROOFS = {
 @click.pass_context
 def command(
     context: click.Context,
+    /,
     source: tuple[str, ...],
     output: str | None,
     time_limit: float | None,

@@ -54,6 +54,20 @@ def result_html(network: Network | VariantNetwork | None, remark: str | None, op
     return image(network_svg(network), figures) + paragraph("; ".join(filter(None, [figures, remark])))
 
 
+def front_html(networks: Sequence[Network], stopped: str | None) -> str:
+    """The best trade-offs that `pareto` found."""
+    shown = [result_html(each, f"largest weight {each.metrics.max_weight}", False) for each in networks]
+    end = f"There may be others: {stopped}" if stopped else "No other network beats these."
+    return "".join(shown) + paragraph(end if networks or stopped else "No network is within the limits.")
+
+
+def counts_html(counts: Mapping[int, int], total: int) -> str:
+    """How many of a catalogue's entries need each number of neurons."""
+    lines = [[str(neurons), f"{count:,}"] for neurons, count in counts.items()]
+    done = f"{sum(counts.values()):,} of {total:,} are proved smallest"
+    return _table(["neurons", "entries"], lines, len(lines)) + paragraph(done)
+
+
 def answers_html(
     inputs: Sequence[str], answers: Sequence[tuple[str, str, Neuron | Variant | None, Sequence[str]]]
 ) -> str:
