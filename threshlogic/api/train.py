@@ -131,7 +131,7 @@ def _examples(specification: Specification) -> tuple[Bits, Bits]:
     logic, width = specification.logic, len(specification.inputs)
     if specification.is_sequential:
         raise InputError("training needs rows, and this source has delays; --cut-latches makes them ports")
-    if isinstance(logic, CubeTable) and logic.default == DONT_CARE and DONT_CARE not in logic.cubes:
+    if isinstance(logic, CubeTable) and logic.lists_rows:
         rows = np.unique(logic.cubes, axis=0)
     elif width > _MOST_INPUTS:
         raise InputError(

@@ -112,6 +112,11 @@ class CubeTable:
             raise InputError(f"expected cubes and values of {shapes}, got {cubes.shape, self.values.shape}")
         as_bits(self.default, "the default", DONT_CARE)
 
+    @property
+    def lists_rows(self) -> bool:
+        """Whether each cube is a single row, and no other row matters."""
+        return self.default == DONT_CARE and DONT_CARE not in self.cubes
+
     def evaluate_batch(self, rows: Bits) -> Bits:
         """The (rows, outputs) values on (rows, inputs) bits."""
         ones = (1 << len(rows)) - 1

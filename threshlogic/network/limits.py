@@ -159,8 +159,8 @@ class Limits:
         broken += faults.values()
         if self.max_fanout and (most := max(fanouts(network))) > self.max_fanout:
             broken.append(f"fan-out {most} exceeds {self.max_fanout}")
-        if self.layered and (fault := layer_fault(network)):
-            broken.append(fault)
+        if self.layered and (skip := layer_fault(network)):
+            broken.append(skip)
         return broken
 
     def _faults(self, neuron: Neuron) -> Iterator[tuple[str, str]]:

@@ -53,7 +53,8 @@ def single_rail(network: Network) -> Network:
         return network
     inputs = [name for name in network.inputs if name not in inverse]
     place = {name: at for at, name in enumerate(inputs, FIRST_INPUT)}
-    first, inverters = FIRST_INPUT + len(inputs) + len(network.delays), []
+    first = FIRST_INPUT + len(inputs) + len(network.delays)
+    inverters: list[Neuron] = []
     for name in sorted(inverse, key=lambda name: (len(name), name)):
         place[name] = first + len(inverters)
         inverters.append(Neuron((place[name[1:]],), (-1,), 0))

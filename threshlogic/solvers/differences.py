@@ -19,7 +19,7 @@ def cheapest(
     """
     import highspy
 
-    solver, rows = highspy.Highs(), len(gaps)  # type: ignore[no-untyped-call]
+    solver, rows = highspy.Highs(), len(gaps)
     for option, value in (("output_flag", False), ("threads", 1), ("time_limit", deadline.remaining)):
         solver.setOptionValue(option, value)
     solver.addVars(len(cost), low.astype(float), high.astype(float))
@@ -30,4 +30,4 @@ def cheapest(
     solver.run()
     if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
         return None
-    return np.rint(solver.getSolution().col_value).astype(np.int64)
+    return np.array(np.rint(solver.getSolution().col_value), np.int64)

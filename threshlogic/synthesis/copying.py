@@ -23,7 +23,7 @@ def with_copies(network: Network, max_weight: int | None, most: float) -> Networ
     neurons: list[Neuron] = []
     place = list(range(first))
     for count, (fanins, weights, threshold) in zip(counts[first:], network.neurons):
-        terms = {}
+        terms: dict[int, int] = {}
         for fanin, weight in zip(fanins, weights):
             parts = min(counts[fanin], -(-abs(weight) // max_weight))
             terms |= {place[fanin] + part: (weight + part) // parts for part in range(parts)}

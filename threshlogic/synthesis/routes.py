@@ -103,13 +103,18 @@ class Search:
             optimise(start or specification.network, job, lambda d: self.offer(d, evidence), self.floor)
         if by_rows and not (self.is_optimal() and job.objective == "neurons"):
             self._fit_rows()
-        if not self.is_optimal() and exactly.suits(specification, job, self.best and self.best.metrics):
-            best = self.best and self.best.network
+        self._search_exactly()
+
+    def _search_exactly(self) -> None:
+        specification, job = self.specification, self.job
+        metrics = self.best.metrics if self.best else None
+        if not self.is_optimal() and exactly.suits(specification, job, metrics):
+            best = self.best.result if self.best else None
             self.at_least, self.impossibility = exactly.searched(specification, job, best, self.offer)
 
     def _single_neurons(self) -> tuple[Network | None, tuple[Evidence, ...]]:
         network = with_single_neurons(self.specification, self.separations)
-        evidence = network and prove_whole(self.specification, network, self.job.deadline)
+        evidence = prove_whole(self.specification, network, self.job.deadline) if network else None
         if network is None or evidence is None:
             return None, ()
         self.offer(Draft.of(network, self.job), (evidence,))
@@ -122,9 +127,7 @@ class Search:
 
 def _lists_its_rows(specification: Specification) -> bool:
     logic = specification.logic
-    if isinstance(logic, CubeTable):
-        return logic.default == DONT_CARE and DONT_CARE not in logic.cubes
-    return isinstance(logic, TruthTable)
+    return logic.lists_rows if isinstance(logic, CubeTable) else isinstance(logic, TruthTable)
 
 
 def _is_written_as_logic(specification: Specification) -> bool:

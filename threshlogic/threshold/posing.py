@@ -59,7 +59,7 @@ def _over(network: Network, inputs: list[str]) -> Network:
 def lists_rows(function: Specification) -> bool:
     """Whether a function is given by single rows, and every other row is a don't-care."""
     logic = function.logic
-    return isinstance(logic, CubeTable) and logic.default == DONT_CARE and DONT_CARE not in logic.cubes
+    return isinstance(logic, CubeTable) and logic.lists_rows
 
 
 def pose(function: Specification, problem: Problem, effort: Effort) -> None:

@@ -11,7 +11,6 @@ import numpy as np
 from threshlogic.evidence.equivalence import Evidence
 from threshlogic.network.network import Network
 from threshlogic.network.rails import single_rail
-from threshlogic.synthesis import exactly
 from threshlogic.synthesis.draft import Draft, Job
 from threshlogic.synthesis.hardware.clashes import clash
 from threshlogic.synthesis.hardware.gates import Gates
@@ -59,9 +58,7 @@ class HardwareSearch(Search):
                 break
         if not self._is_found():
             self._develop(list(self._other_starts()))
-        if not self.is_optimal() and exactly.suits(specification, job, self.best and self.best.metrics):
-            best = self.best and self.best.result
-            self.at_least, self.impossibility = exactly.searched(specification, job, best, self.offer)
+        self._search_exactly()
 
     def fall_back(self) -> None:
         sketched = self.sketching and self.sketching.best

@@ -62,8 +62,7 @@ class Rows:
         logic, self._rng = specification.logic, rng
         self.table: TruthTable | None = None
         self.is_whole = True
-        listed = isinstance(logic, CubeTable) and logic.default == DONT_CARE and DONT_CARE not in logic.cubes
-        if isinstance(logic, CubeTable) and listed and 1 << len(logic.inputs) > _MOST_ROWS:
+        if isinstance(logic, CubeTable) and logic.lists_rows and 1 << len(logic.inputs) > _MOST_ROWS:
             self.task = Task.of_listed(logic)
             return
         self.table = specification.table
