@@ -8,7 +8,7 @@ from threshlogic.budget import Deadline
 from threshlogic.formats.sources import load
 from threshlogic.network.builder import Builder
 from threshlogic.network.limits import Limits
-from threshlogic.synthesis.depth import shallower, shrunk_then_shallower
+from threshlogic.synthesis.depth import shallower
 from threshlogic.synthesis.draft import Draft, Job
 
 
@@ -112,11 +112,3 @@ def test_past_the_deadline_the_draft_comes_back():
 def test_an_output_in_both_polarities_costs_no_level():
     text = "_p = " + " | ".join(f"(a{i} & b{i})" for i in range(20)) + "; x = _p; y = ~_p"
     assert lowered(load(text).network, 2).metrics.depth == 2
-
-
-def test_shrinking_first_keeps_the_job_and_meets_the_depth():
-    draft = Draft.of(ripple_adder(6), Job(Limits(8, 255, 4)))
-    result = shrunk_then_shallower(draft, 4, np.random.default_rng(0))
-    assert result.job is draft.job
-    assert not draft.job.limits.violations(result.metrics)
-    assert direct_table(result.network) == direct_table(draft.network)

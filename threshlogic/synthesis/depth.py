@@ -9,16 +9,14 @@ mapping then spends all its slack on area. What is still late gets neurons wider
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from threshlogic.synthesis.draft import Draft
 from threshlogic.synthesis.engine.moves import LOWER, REMOVE, SLIM
-from threshlogic.synthesis.improve import improved
 from threshlogic.synthesis.mapping.collapsing import absorbed, collapsed
 from threshlogic.synthesis.mapping.cover import EARLIEST, EXACT, FLOW, ROOMY
-from threshlogic.synthesis.mapping.mapper import SMALL, Breadth, Mapping, mapped
+from threshlogic.synthesis.mapping.mapper import SMALL, Breadth, Mapping
 from threshlogic.synthesis.mapping.tables import VARIABLES
 from threshlogic.synthesis.mapping.unfolding import unfolded
 from threshlogic.synthesis.sweeps import Sweep, swept
@@ -33,14 +31,13 @@ _MAX_UNMAPPED = 5000  # absorbing gate by gate is slow
 _MAX_COLLAPSED = 20_000
 
 
-def shallower(draft: Draft, target: int | None, rng: np.random.Generator, insist: bool = True) -> Draft:
+def shallower(draft: Draft, target: int | None, rng: np.random.Generator) -> Draft:
     """The draft within the target depth or, failing that, as shallow as it gets.
 
-    With no target, depth is worth a few times the neurons. The other limits stay met. Without
-    `insist`, a target that resists is given up soon, which suits one start among several.
+    With no target, depth is worth a few times the neurons. The other limits stay met.
     """
     best = draft
-    for result in _results(draft, target, rng, insist):
+    for result in _results(draft, target, rng):
         if result.depth - 1 == target:
             result = result.simplified()  # the last level may be just an output's inverter
         best = min(result, best, key=lambda found: (max(found.depth, target or 0), found.flat.neuron_count))
@@ -49,32 +46,21 @@ def shallower(draft: Draft, target: int | None, rng: np.random.Generator, insist
     return best
 
 
-def shrunk_then_shallower(draft: Draft, target: int, rng: np.random.Generator) -> Draft:
-    """A rival to `shallower` for a raw draft. Removing neurons at any depth first finds more sharing.
-
-    It misses the target more often, and costs about two rounds of the engine.
-    """
-    job = draft.job
-    free = replace(draft, job=replace(job, limits=replace(job.limits, max_depth=None), objective="neurons"))
-    shrunk = replace(improved(mapped(free), 1, rng), job=job)
-    return shallower(swept(shrunk, Sweep(_LOWERING, target), rng), target, rng, insist=False)
-
-
-def _results(draft: Draft, target: int | None, rng: np.random.Generator, insist: bool) -> Iterator[Draft]:
+def _results(draft: Draft, target: int | None, rng: np.random.Generator) -> Iterator[Draft]:
     """Drafts that may meet the target, from the cheapest methods on."""
     is_wide = (draft.job.limits.max_fanin or VARIABLES + 1) > VARIABLES
     for attempt in range(_ATTEMPTS):
         mapping = Mapping(draft, _BREADTH)
         if is_wide and target:
             yield _widened(_recovered(mapping, target), target)
-        yield (result := _recovered(_climbed(mapping, target, rng, insist), target))
+        yield (result := _recovered(_climbed(mapping, target, rng), target))
         if is_wide:
             yield (result := _widened(result, target or 1))
             if not attempt and draft.flat.neuron_count < _MAX_UNMAPPED:
                 yield _widened(draft, target or 1)
         most = _MAX_COLLAPSED if target else 4 * result.flat.neuron_count + 16
         yield (result := collapsed(result, target or min(2, result.depth - 1), most))
-        if not insist or not (draft.job.effort == "high" or _is_near(result, result.depth, target)):
+        if not (draft.job.effort == "high" or _is_near(result, result.depth, target)):
             return
         # The engine uses don't-cares, which mapping cannot see.
         yield (draft := swept(result, Sweep(_LOWERING, target or result.depth), rng))
@@ -90,12 +76,12 @@ def _recovered(mapping: Mapping, target: int | None) -> Draft:
     return mapping.applied()
 
 
-def _climbed(mapping: Mapping, target: int | None, rng: np.random.Generator, insist: bool) -> Mapping:
+def _climbed(mapping: Mapping, target: int | None, rng: np.random.Generator) -> Mapping:
     """The earliest mapping that rounds of unfolding reach."""
     best, draft, job = mapping, mapping.draft, mapping.draft.job
     stalls = work = 0
     while best.depth > (target or 2) and not job.deadline.passed:
-        is_hopeful = insist and _is_near(draft, best.depth, target) and work < _NEAR_WORK
+        is_hopeful = _is_near(draft, best.depth, target) and work < _NEAR_WORK
         if stalls >= (_NEAR_PATIENCE if is_hopeful else _PATIENCE[job.effort]):
             break
         goal = target or best.depth * 3 // 4

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from threshlogic.synthesis.draft import Draft
+from threshlogic.synthesis.draft import Draft, Job
 from threshlogic.synthesis.engine.moves import (
     ABSORB,
     LOWER,
@@ -21,7 +21,8 @@ from threshlogic.synthesis.engine.moves import (
     Move,
 )
 from threshlogic.synthesis.engine.work import WIDEST
-from threshlogic.synthesis.sweeps import Reach, Sweep, swept
+from threshlogic.synthesis.legalise import legalised
+from threshlogic.synthesis.sweeps import ONE_REGION, Reach, Sweep, swept
 
 _LIGHTEN = replace(TIDY, strangers=SLIM.strangers, noise=SLIM.noise)
 _ROUNDS: dict[str, tuple[Move, ...]] = {
@@ -38,6 +39,8 @@ _FAR = Reach(window=250, affected=8, rounds=28, conflicts=800, bans=20, cost=200
 _DIRECT = Reach(window=0, affected=0, blocks=1, rounds=40, cost=10_000.0)
 _NARROW = 12  # a fan-in up to which a usual window finds every way to absorb a neuron
 _PLAIN = Reach(window=48, blocks=1, rounds=10, conflicts=100, bans=6)
+_KICK = 2
+_LEAST_GAIN = 0.002  # of a round
 TINY = 32
 """Up to this many neurons, a draft may well be worked on uncompiled, so it gets less effort."""
 
@@ -58,21 +61,48 @@ def improved(
     max_depth = job.limits.max_depth
     if job.objective == "depth":
         max_depth = min(draft.depth, max_depth or draft.depth)
+    is_stale = False
     for done in range(rounds):
         if job.deadline.passed:
             break
-        moves = _ROUNDS[job.objective][-1 if fresh and not done else 0 :]
         reach = _reach(draft, done)
+        if is_stale and reach is not _FAR:
+            continue
+        moves = _ROUNDS[job.objective][-1 if fresh and not done else 0 :]
         if reach is _FAR:  # too dear for the random moves
             moves = (SLIM, replace(PULL, wires=moves[-1].wires, weight_sum=moves[-1].weight_sum), moves[-1])
         sweep = Sweep(moves, max_depth or draft.depth, max_depth is None, reach)
         draft = swept(draft, sweep, rng)
-        if (job.limits.max_fanin or WIDEST) > _NARROW and job.objective in ("neurons", "depth"):
+        if is_wide(job) and job.objective in ("neurons", "depth"):
             draft = swept(draft, replace(sweep, moves=(PULL, ABSORB), reach=_DIRECT), rng)
+        is_stale = not (fresh and not done) and reach is not _FAR and stalled(best, draft)
         best = min(draft, best, key=Draft.rank)
         if watch and watch(draft):
             break
     return best
+
+
+def kicked(draft: Draft, rng: np.random.Generator) -> Draft:
+    """Shrunk under a looser limit on fan-in, then split to fit again. That leaves deeper local minima."""
+    job = draft.job
+    if is_wide(job) or not job.limits.is_plain:
+        return draft
+    looser = replace(job.limits, max_fanin=(job.limits.max_fanin or WIDEST) + _KICK)
+    wider = improved(replace(draft, job=replace(job, limits=looser)), 4, rng, fresh=False)
+    return legalised(replace(wider, job=job))
+
+
+def is_wide(job: Job) -> bool:
+    return (job.limits.max_fanin or WIDEST) > _NARROW
+
+
+def stalled(before: Draft, after: Draft, rounds: int = 1) -> bool:
+    """Whether more of the same is not worth its time. In a small draft, gains are too rare to tell."""
+    if after.job.effort == "high" or after.flat.neuron_count < ONE_REGION:
+        return False
+    length = 3 if after.job.objective == "depth" else 2  # the rank's levels, and then the figure that counts
+    old, new = before.rank()[:length], after.rank()[:length]
+    return new[:-1] >= old[:-1] and new[-1] > (1 - _LEAST_GAIN * rounds) * old[-1]
 
 
 def tidied(draft: Draft, rng: np.random.Generator) -> Draft:

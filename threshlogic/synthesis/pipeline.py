@@ -12,7 +12,7 @@ from threshlogic.network.network import Network
 from threshlogic.solvers.threads import map_in_threads
 from threshlogic.synthesis.depth import shallower
 from threshlogic.synthesis.draft import Draft, Job
-from threshlogic.synthesis.improve import TINY, improved, tidied
+from threshlogic.synthesis.improve import TINY, improved, is_wide, kicked, stalled, tidied
 from threshlogic.synthesis.legalise import legalised
 from threshlogic.synthesis.mapping.mapper import mapped
 from threshlogic.synthesis.merging import merged
@@ -20,7 +20,10 @@ from threshlogic.synthesis.sums.rebuild import rebuilt
 from threshlogic.synthesis.sweeps import ONE_REGION
 
 _HOPELESS = 1.6  # a start with this many times the neurons of the best will not catch up
-_ROUNDS = {"fast": (45, 0, 3), "normal": (280, 4, 20), "high": (6000, 12, 400)}
+_BLOCK = 4  # rounds, after which rivals are compared
+_FIRST_KICK = 24  # at high effort, in rounds
+_KICK_PERIOD = 12
+_ROUNDS = {"fast": (45, 0, 3), "normal": (280, 4, 20), "high": (2400, 12, 400)}
 """By effort: rounds times the root of the neurons, then the least and the most rounds."""
 
 
@@ -36,11 +39,11 @@ class _Race:
         reached = self.job.objective == "neurons" and draft.flat.neuron_count <= self.floor
         return reached and not self.job.limits.violations(draft.metrics)
 
-    def heat(self, drafts: list[Draft], rounds: int, fresh: bool = False) -> list[Draft]:
+    def heat(self, drafts: list[Draft], rounds: int, fresh: bool = False, kick: bool = False) -> list[Draft]:
         """Some rounds on each draft. Returns the results, best first."""
 
         def run(task: tuple[Draft, np.random.Generator]) -> Draft:
-            return improved(task[0], rounds, task[1], self.is_won, fresh)
+            return improved(kicked(*task) if kick else task[0], rounds, task[1], self.is_won, fresh)
 
         tasks = list(zip(drafts, self.rng.spawn(len(drafts))))
         workers = self.job.threads if drafts[0].flat.neuron_count < ONE_REGION else 1
@@ -57,16 +60,30 @@ def optimise(network: Network, job: Job, offer: Callable[[Draft], None], floor: 
     offer(drafts[0])
     if not race.is_won(drafts[0]):
         drafts = race.heat(_starts(drafts[0], race.rng), 1, fresh=True)
-    rounds = _rounds(drafts[0])
-    for done in range(0, rounds, 4):
-        if race.is_won(drafts[0]) or job.deadline.passed:
+    best = _shrunk(drafts, race)
+    job.progress("shrinking weights", 0.95)
+    offer(tidied(best, race.rng))
+
+
+def _shrunk(drafts: list[Draft], race: _Race) -> Draft:
+    """The best draft that the effort's rounds lead to. The drafts come best first."""
+    job, rounds, best = race.job, _rounds(drafts[0]), drafts[0]
+    for done in range(0, rounds, _BLOCK):
+        leader = drafts[0]
+        if race.is_won(leader) or job.deadline.passed:
             break
-        job.progress(f"{drafts[0].flat.neuron_count:,} neurons", (done + 1) / (rounds + 2))
-        if done and drafts[0].flat.neuron_count > TINY:
-            drafts[0] = merged(drafts[0], race.rng).simplified()
-        drafts = race.heat(_survivors(drafts, done / rounds), min(4, rounds - done))
-    job.progress("shrinking weights", (rounds + 1) / (rounds + 2))
-    offer(tidied(drafts[0], race.rng))
+        job.progress(f"{best.flat.neuron_count:,} neurons", 0.9 * (done + 1) / rounds)
+        if done and leader.flat.neuron_count > TINY:
+            drafts[0] = merged(leader, race.rng).simplified()
+        drafts = _survivors(drafts, done / rounds)
+        if job.effort == "high" and done >= _FIRST_KICK and done % _KICK_PERIOD == 0:
+            start = drafts[0] if drafts[0].rank()[:2] <= best.rank()[:2] else best
+            drafts = race.heat([start] * len(drafts), 1, fresh=True, kick=True)
+        drafts = race.heat(drafts, min(_BLOCK, rounds - done))
+        best = min(drafts[0], best, key=Draft.rank)
+        if stalled(leader, drafts[0], _BLOCK):
+            break
+    return best
 
 
 def _starts(draft: Draft, rng: np.random.Generator) -> list[Draft]:
@@ -90,12 +107,13 @@ def _mapped_in_time(draft: Draft, rng: np.random.Generator) -> Draft:
 
 
 def _rounds(draft: Draft) -> int:
-    """Small networks get more rounds, as a round costs them little."""
+    """Small networks get more rounds, as a round costs them little. Wide neurons make it dearer."""
     scale, least, most = _ROUNDS[draft.job.effort]
     neurons = draft.flat.neuron_count
     if neurons <= TINY and draft.job.effort != "high":
         return least
-    return max(least, min(most, int(scale / sqrt(neurons + 1))))
+    rounds = max(least, min(most, int(scale / sqrt(neurons + 1))))
+    return rounds * 3 // 4 if is_wide(draft.job) and draft.job.effort != "fast" else rounds
 
 
 def _survivors(drafts: list[Draft], progress: float) -> list[Draft]:
