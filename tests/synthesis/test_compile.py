@@ -169,7 +169,7 @@ def test_delays_are_kept():
 
 
 @pytest.mark.parametrize(
-    "option", [{"effort": "max"}, {"objective": "area"}, {"seed": -1}, {"jobs": 0}, {"max_fanout": 2}]
+    "option", [{"effort": "max"}, {"objective": "area"}, {"seed": -1}, {"jobs": 0}, {"max_fan": 2}]
 )
 def test_bad_options_are_named(option):
     with pytest.raises((tl.InputError, TypeError), match=next(iter(option))):
