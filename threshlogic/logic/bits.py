@@ -15,6 +15,9 @@ from threshlogic.errors import InputError
 
 Bits = NDArray[np.uint8]
 
+_PLACES = np.array([1 << bit for bit in range(8)], np.uint8)
+_WIDE = 16  # signals; shorter rows do not fill a vector register
+
 
 def as_bits(values: ArrayLike, what: str, highest: int = 1) -> Bits:
     """`values` as an array of bytes, refusing anything but whole numbers from 0 to `highest`."""
@@ -23,6 +26,8 @@ def as_bits(values: ArrayLike, what: str, highest: int = 1) -> Bits:
     except ValueError:
         raise InputError(f"{what} must all have the same length") from None
     if array.dtype.kind in "biu":
+        if (array.dtype.kind != "i" or array.min(initial=0) >= 0) and array.max(initial=0) <= highest:
+            return array.astype(np.uint8, copy=False)
         wrong = array[(array < 0) | (array > highest)]
     else:
         wrong = array[~np.isin(array, range(highest + 1))] if array.dtype.kind in "fO" else array.ravel()
@@ -56,7 +61,15 @@ def bit_string(bits: ArrayLike) -> str:
 
 def pack(rows: Bits | NDArray[np.bool_]) -> list[int]:
     """The columns of a (rows, signals) array."""
-    packed = np.packbits(np.ascontiguousarray(rows.T), axis=1, bitorder="little")
+    count, width = rows.shape
+    if width < _WIDE or not rows.flags.c_contiguous:
+        packed = np.packbits(np.ascontiguousarray(rows.T), axis=1, bitorder="little")
+    else:  # transposing is the slow part, so first make bytes of every eight rows
+        whole = count - count % 8
+        eights = np.einsum(
+            "k,rks->rs", _PLACES, rows[:whole].astype(np.uint8, copy=False).reshape(-1, 8, width)
+        )
+        packed = np.concatenate([eights, np.packbits(rows[whole:], axis=0, bitorder="little")]).T
     return [int.from_bytes(column.tobytes(), "little") for column in packed]
 
 
