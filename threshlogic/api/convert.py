@@ -11,7 +11,7 @@ from threshlogic.errors import InputError
 from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.registry import Format
 from threshlogic.formats.sources import Source, load
-from threshlogic.formats.targets import check_target, writable_format, write_atomically
+from threshlogic.formats.targets import check_sources_survive, check_target, writable_format, write_atomically
 from threshlogic.network.network import Network
 from threshlogic.network.specification import Specification
 from threshlogic.network.variants import Kind, variant_of
@@ -39,6 +39,7 @@ def convert(
     replaces each neuron by its exact twin of that kind; a product's twin is an AND.
     """
     form = writable_format("the result", to) if output is None else check_target(output, to)
+    check_sources_survive([source], [output])
     specification = load(source, **options)
     if neuron is not None:
         check_kind(neuron)

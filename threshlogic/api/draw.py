@@ -12,7 +12,7 @@ from threshlogic.errors import InputError
 from threshlogic.formats import registry
 from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.sources import Source, load
-from threshlogic.formats.targets import check_target, writable_format, write_atomically
+from threshlogic.formats.targets import check_sources_survive, check_target, writable_format, write_atomically
 from threshlogic.network.network import Network
 from threshlogic.network.specification import Specification
 
@@ -60,6 +60,7 @@ def draw(
     form, chosen = picture_format(output, to), [cone] if isinstance(cone, str) else list(dict.fromkeys(cone))
     if view not in (None, *_VIEWS):
         raise InputError(f"the view must be one of {', '.join(_VIEWS)}; got {view!r}")
+    check_sources_survive([source], [output])
     specification, notes = load(source, **options), []
     if view == "cube":
         if form == "html":

@@ -16,6 +16,7 @@ from threshlogic.evidence.pacing import OutOfTime, Pace
 from threshlogic.evidence.question import Question
 from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.sources import Source, load
+from threshlogic.formats.targets import check_sources_survive
 from threshlogic.formats.waves import check_waves_target, save_waves
 from threshlogic.logic.names import listing
 from threshlogic.network.network import Network
@@ -63,6 +64,7 @@ def verify(
         check_destination(proof)
     if trace is not None:
         check_waves_target(trace)
+    check_sources_survive([a, other, assume], [trace, miter])
     left, right = load(a, **options), load(other) if b is None else load(other, **options)
     left, right = _tied(left, right), _tied(right, left)
     in_order = b is not None and (by_position or not (left.named and right.named))

@@ -111,7 +111,7 @@ def command(
       threshlogic analog "a ^ b" --timing --spread 0.1
     """
     from threshlogic.api.analog import analog
-    from threshlogic.continuous.files import check_outputs
+    from threshlogic.continuous.files import output_format
 
     if options["change"] and options["changes"]:
         raise click.UsageError("give either --changes N or some --change ROW:ROW")
@@ -119,7 +119,8 @@ def command(
     settings |= {"drive": options["drive"] or None, "changes": options["change"] or options["changes"]}
     name, reading = source_and_options(source, options)
     in_time = bool(options["drive"]) or options["duration"] is not None
-    check_outputs(output, in_time, kept=[*source, *options["drive"]])
+    for path in output:
+        output_format(path, in_time)
     with progress_bar() as progress:
         result = analog(name, progress=progress, **settings, **reading)
     print_notes(result.notes)

@@ -1,8 +1,9 @@
-"""How every command guides its user: help in sections, and file names for the shell to complete."""
+"""What every command does for its user: help in sections, file names to complete, and no source lost."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 _TAKES_A_PATH = re.compile(r"\b(FILE|DIR|SOURCE)\b|^A \[B]")
+# The parameters, of any command, that may name files.
+_READ = ("source", "sources", "words", "rows_file", "assume", "holds", "target", "drive")
+_WRITTEN = ("output", "trace", "miter")
 
 
 class _TextOrPath(click.types.StringParamType):
@@ -29,6 +33,13 @@ class GuidedCommand(click.Command):
             if _TAKES_A_PATH.search(parameter.metavar or ""):
                 parameter.type = _TextOrPath()
 
+    def invoke(self, ctx: click.Context) -> Any:
+        if targets := _values(ctx, _WRITTEN):
+            from threshlogic.formats.targets import check_sources_survive
+
+            check_sources_survive(_values(ctx, _READ), targets)
+        return super().invoke(ctx)
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """The command's own options come first, and then the two families that many commands share."""
         from threshlogic.formats.options import ReadOptions
@@ -43,3 +54,8 @@ class GuidedCommand(click.Command):
         for title, options in {"Options": list(own.values()), **shared}.items():
             with formatter.section(title):
                 formatter.write_dl([record for option in options if (record := option.get_help_record(ctx))])
+
+
+def _values(context: click.Context, names: Sequence[str]) -> list[str]:
+    given = filter(None, map(context.params.get, names))
+    return [word for value in given for word in ([value] if isinstance(value, str) else value)]

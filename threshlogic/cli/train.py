@@ -83,14 +83,15 @@ def command(
       threshlogic train cells.json --target measured.csv -o fitted.json -o fit.svg
     """
     from threshlogic.api.train import train, train_response
-    from threshlogic.continuous.files import check_outputs
+    from threshlogic.continuous.files import output_format
     from threshlogic.formats.targets import check_target, save
 
     name, settings = source_and_options(source, options)
     shared = {key: options[key] for key in ("time_limit", "seed", "attempts") if options[key] is not None}
     if options["target"] is not None:
         _refuse(context, (*_FOR_ROWS, "save_wrong"), "does not go with --target")
-        check_outputs(output, True, kept=[options["target"], *options["drive"]])
+        for path in output:
+            output_format(path, has_waveforms=True)
         with progress_bar() as progress:
             given = {key: options[key] for key in ("target", *_FOR_TIME)} | shared
             fit = train_response(name, progress=progress, format=options["format"], **given)

@@ -103,12 +103,3 @@ def output_format(path: FileName, has_waveforms: bool) -> str:
         plot.check_plotting()
     check_writable(path)
     return format
-
-
-def check_outputs(paths: Sequence[str], has_waveforms: bool, kept: Sequence[str]) -> None:
-    """Refuse, before any work, a file that cannot be written or is one of the `kept` arguments."""
-    files = [Path(name) for name in kept if os.path.isfile(name)]  # noqa: PTH113
-    for path in paths:
-        output_format(path, has_waveforms)
-        if Path(path).exists() and any(file.samefile(path) for file in files):
-            raise InputError(f"cannot write {path}: this run reads it, and it would be lost")

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import os
 import shutil
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from stat import S_ISREG
 
 from threshlogic.errors import InputError
 from threshlogic.extras import require
 from threshlogic.formats import registry
 from threshlogic.formats.sources import Logic, load
+
+_STDIN = 0
 
 
 def check_target(path: str | os.PathLike[str], format: str | None = None) -> registry.Format:
@@ -31,6 +36,22 @@ def check_writable(path: str | os.PathLike[str]) -> None:
             raise ValueError("permission denied")
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"cannot write {name}: {getattr(error, 'strerror', error)}") from None
+
+
+def check_sources_survive(sources: Iterable[object], targets: Iterable[object]) -> None:
+    """Refuse to write a file that the same job reads, by any name. Whatever is no file is passed over."""
+    read = {_identity(_STDIN if isinstance(source, str) and source == "-" else source) for source in sources}
+    for target in targets:
+        if _identity(target) in read - {None}:
+            raise InputError(f"cannot write {target}: this run reads it, and it would be lost")
+
+
+def _identity(place: object) -> tuple[int, int] | None:
+    """The device and the number of a regular file."""
+    with suppress(OSError, ValueError):
+        if isinstance(place, str | os.PathLike | int) and S_ISREG((status := os.stat(place)).st_mode):  # noqa: PTH116
+            return status.st_dev, status.st_ino
+    return None
 
 
 def writable_format(path: str, format: str | None = None) -> registry.Format:
