@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import gc
+import io
 import os
 import sys
 import threading
@@ -93,10 +94,16 @@ def _without_tracebacks() -> Iterator[None]:
         click.echo(f"error: {error}", err=True)
         raise click.exceptions.Exit(Status.BAD_INPUT) from None
     except OSError as error:
-        if error.errno != errno.ENOSPC:
-            raise
-        click.echo("error: the disk is full", err=True)
-        os._exit(Status.BAD_INPUT)
+        if error.errno == errno.ENOSPC:
+            click.echo("error: the disk is full", err=True)
+            os._exit(Status.BAD_INPUT)
+        click.echo(
+            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}", err=True
+        )
+        raise click.exceptions.Exit(Status.BAD_INPUT) from None
+    except MemoryError:
+        click.echo("error: there is not enough memory", err=True)
+        raise click.exceptions.Exit(Status.UNKNOWN) from None
     except KeyboardInterrupt:
         click.echo("\ninterrupted", err=True)
         os._exit(Status.INTERRUPTED)  # a normal exit would wait for threads that are in machine code
@@ -124,8 +131,13 @@ def cli() -> None:
 def main() -> None:
     sys.set_int_max_str_digits(0)  # weights may be of any size; the readers have limits of their own
     gc.set_threshold(200_000, 50, 100)  # a large network is many small tuples, and none is garbage
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a name that its encoding lacks
     try:
         cli(prog_name="threshlogic")
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        os._exit(Status.BUG)
     except SystemExit as stop:
         if threading.active_count() > 1 and isinstance(stop.code, int):  # a time limit left one behind
             os._exit(stop.code)

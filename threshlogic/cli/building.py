@@ -135,5 +135,6 @@ def hardware_fields(hardware: Hardware) -> dict[str, Any]:
 
 
 def physical_fields(network: Network) -> dict[str, Any]:
-    thresholds = dict(zip(network.names[network.first_neuron :], map(str, network.physical)))
+    physical = getattr(network, "physical", ())  # radial neurons have none
+    thresholds = dict(zip(network.names[len(network.names) - len(physical) :], map(str, physical)))
     return {"physical_thresholds": thresholds} if thresholds else {}

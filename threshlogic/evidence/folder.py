@@ -83,6 +83,8 @@ class ProofWriter:
 
 def check_destination(path: str | os.PathLike[str]) -> None:
     """Refuse, before any work starts, a place where `write_folder` would fail."""
+    if not os.fspath(path):
+        raise InputError("the folder for the proof needs a name")
     folder = Path(path)
     nearest = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
     if not nearest.is_dir():
@@ -96,8 +98,8 @@ def check_destination(path: str | os.PathLike[str]) -> None:
 @contextmanager
 def write_folder(path: str | os.PathLike[str]) -> Iterator[ProofWriter]:
     """Write a proof once the block ends well. It replaces an earlier proof's files, and no others."""
+    check_destination(path)
     folder = Path(path)
-    check_destination(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         listed = _manifest(folder)["files"] if (folder / MANIFEST).exists() else {}

@@ -153,7 +153,9 @@ class Journal:
                 file.write(b"" if header else _HEADER)
         except OSError as error:
             raise InputError(f"cannot keep finished parts in {self.path}: {error.strerror}") from None
-        except (json.JSONDecodeError, TypeError, UnicodeError) as error:
+        except InputError:
+            raise
+        except (TypeError, ValueError) as error:
             raise InputError(f"cannot resume from {self.path}: it is damaged ({error})") from None
 
     def add(self, key: str, result: Any) -> None:
