@@ -64,3 +64,62 @@ def test_no_verb_writes_over_what_it_reads(call, table):
 def test_any_other_file_is_replaced(table):
     assert run("compile", "a & b", "-o", table).exit_code == 0
     assert tl.table(table).strings() == {"f": "0001"}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["check", "x" * 300], ["verify", "a", "a", "--proof", "x" * 300], ["compile", "a", "--proof", ""]],
+)
+def test_an_unusable_folder_is_bad_input(words, table):
+    result = run(*words)
+    assert result.exit_code == 2 and result.stderr.startswith("error: ")
+    assert sorted(map(str, Path().iterdir())) == ["link.csv", "t.csv"]
+
+
+def test_a_damaged_file_of_parts_is_bad_input(tmp_path):
+    parts = tmp_path / "parts"
+    assert run("census", 2, "--resume", parts).exit_code == 0
+    parts.write_text(parts.read_text() + "[1, 2, 3]\n")
+    result = run("census", 2, "--resume", parts)
+    assert result.exit_code == 2 and "damaged" in result.stderr
+
+
+def test_a_closed_standard_input_is_bad_input(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    with pytest.raises(tl.InputError, match="closed"):
+        tl.table("-")
+
+
+@pytest.mark.parametrize(("failure", "status"), [("MemoryError", 3), ("KeyError", 70)])
+def test_a_crash_is_not_a_no(failure, status):
+    script = f"""import threshlogic.api.check as verb, threshlogic.cli as cli
+def fail(folder): raise {failure}
+verb.check = fail
+cli.main()"""
+    done = subprocess.run([sys.executable, "-c", script, "check", "."], capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (status, status == 70)
+
+
+def test_a_name_that_the_terminal_lacks_is_escaped(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    source = b'{"inputs": ["\\u03c4"], "outputs": {"f": "01"}}'
+    done = subprocess.run([*PROGRAM, "info", "-"], input=source, capture_output=True)
+    assert done.returncode == 0 and done.stdout.startswith(rb"1 input: \u03c4")
+
+
+@pytest.mark.parametrize("neuron", ["threshold", "radial"])
+def test_a_no_is_false(neuron):
+    assert tl.separable("a & b", neuron=neuron) and not tl.separable("a ^ b", neuron=neuron)
+    assert tl.analog("a ^ b") and not tl.analog("a ^ b", gain=0.1)
+
+
+@pytest.mark.parametrize("verb", ["compile", "search", "separable", "convert", "draw", "train", "analog"])
+def test_how_a_source_was_read_is_noted_once(verb):
+    options = {"to": "svg"} if verb in ("convert", "draw") else {}
+    assert getattr(tl, verb)("a & b | c", **options).notes == ("read as (a & b) | c",)
+    assert run(verb, "a & b | c", *[f"--to={to}" for to in options.values()]).stderr.count("read as") == 1
+
+
+def test_a_proof_that_was_not_saved_is_noted(tmp_path):
+    result = run("compile", "a ^ b", "--max-depth", 1, "--proof", tmp_path / "proof")
+    assert result.exit_code == 1 and "no proof was saved" in result.stderr

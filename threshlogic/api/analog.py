@@ -39,7 +39,10 @@ _CHANGES_PER_TRIAL = 12
 
 @dataclass(frozen=True, eq=False)
 class AnalogResult:
-    """The answer to `analog`. A part is None if it was not asked for, or if no gain was found."""
+    """The answer to `analog`. A part is None if it was not asked for, or if no gain was found.
+
+    It is false if the gain is not proved, or if the outputs settle on wrong bits.
+    """
 
     proof: GainResult | None  # None for a source that is already a timed network
     _build: Callable[[], TimedNetwork] = field(repr=False)
@@ -52,6 +55,9 @@ class AnalogResult:
     def network(self) -> TimedNetwork:
         """The timed cells. If no gain was found, this raises an error that says why."""
         return self._build()
+
+    def __bool__(self) -> bool:
+        return (self.proof is None or bool(self.proof)) and (self.timing is None or not self.timing.wrong)
 
     def save(self, path: FileName) -> None:
         """Write the timed network (.json), the waveforms (.csv) or their plot (.svg, .png or .pdf)."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, Unpack
 
 from threshlogic.api.compile import CompileResult, Outcome, compile
+from threshlogic.api.convert import lowering_notes
 from threshlogic.api.options import BuildOptions
 from threshlogic.budget import Progress, silent
 from threshlogic.errors import InputError
@@ -26,7 +27,7 @@ JOURNAL = ".threshlogic-batch"
 
 @dataclass(frozen=True)
 class BatchItem:
-    """What became of one file."""
+    """What became of one file. It is true if its network was written."""
 
     source: Path
     target: Path | None = None  # None unless a network was written
@@ -37,9 +38,12 @@ class BatchItem:
     resumed: bool = False  # whether an earlier run wrote it
     notes: tuple[str, ...] = ()
 
+    def __bool__(self) -> bool:
+        return self.target is not None
+
 
 def batch(
-    sources: Iterable[str | os.PathLike[str]],
+    sources: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     folder: str | os.PathLike[str],
     *,
     extension: str = "json",
@@ -66,7 +70,8 @@ def batch(
         "seed": seed,
     }
     compile("a", **settings)  # refuses bad settings before any work
-    targets = _targets([*map(Path, sources)], Path(folder), extension.removeprefix("."))
+    files = [sources] if isinstance(sources, str | os.PathLike) else sources
+    targets = _targets([*map(Path, files)], Path(folder), extension.removeprefix("."))
     journal, items = Journal(Path(folder, JOURNAL)), dict[Path, BatchItem]()
 
     def parts() -> Iterator[tuple[tuple[Path, str], tuple[Any, ...]]]:
@@ -134,6 +139,5 @@ def _saved(source: Path, target: Path, result: CompileResult | str) -> BatchItem
         save(result.network, target)
     except InputError as error:
         return BatchItem(source, reason=str(error))
-    return BatchItem(
-        source, target, result.outcome, result.network.metrics, result.optimal, notes=result.notes
-    )
+    notes = (*result.notes, *lowering_notes(load(result.network), check_target(target)))
+    return BatchItem(source, target, result.outcome, result.network.metrics, result.optimal, notes=notes)

@@ -100,19 +100,20 @@ def compile(
     if proof is not None:
         check_destination(proof)
     job = Job(
-        limits, objective, effort, seed, worker_count(jobs), deadline, progress, keep_stages=bool(proof)
+        limits, objective, effort, seed, worker_count(jobs), deadline, progress, keep_stages=proof is not None
     )
     specification = load(source, **reading)
     if neuron == "sigma-pi":
         from threshlogic.api.compile_sigma_pi import compile_sigma_pi
 
         return compile_sigma_pi(specification, max_order, job, proof)
-    notes, logic = specification.notes, specification.logic
-    delays = logic.delays if isinstance(logic, Network) else ()
+    notes, delays = specification.notes, specification.delays
     result = compiled_network(_one_tick(specification, len(delays), limits), job)
     has_inverse_states = bool(delays) and limits.non_negative  # the question asked may be too hard, then
     if isinstance(result, Failure):
         outcome = Outcome.IMPOSSIBLE if result.impossible and not has_inverse_states else Outcome.UNKNOWN
+        if proof is not None:
+            notes += ("no proof was saved, as there is no network; `search` can prove that none exists",)
         return CompileResult(outcome, reason=result.reason, timed_out=deadline.passed, notes=notes)
     if has_inverse_states:
         network = closed_rails(result.network, specification.inputs, delays)

@@ -17,7 +17,7 @@ from threshlogic.synthesis.draft import Job
 def compile_sigma_pi(
     specification: Specification, max_order: int | None, job: Job, proof: str | os.PathLike[str] | None
 ) -> CompileResult:
-    delays = specification.network.delays if specification.is_sequential else ()
+    delays = specification.delays
     opened = Specification(cut_delays(specification.network)) if delays else specification
     found = sigma_pi(opened, max_order, job.deadline, job.effort, proof, job.progress)
     timed_out, notes = job.deadline.passed, specification.notes

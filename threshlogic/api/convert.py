@@ -12,7 +12,6 @@ from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.registry import Format
 from threshlogic.formats.sources import Source, load
 from threshlogic.formats.targets import check_sources_survive, check_target, writable_format, write_atomically
-from threshlogic.network.network import Network
 from threshlogic.network.specification import Specification
 from threshlogic.network.variants import Kind, variant_of
 
@@ -21,7 +20,7 @@ from threshlogic.network.variants import Kind, variant_of
 class Conversion:
     format: str
     data: bytes
-    notes: tuple[str, ...]  # what the format could not keep
+    notes: tuple[str, ...]  # how the source was read, and what the format could not keep
 
 
 def convert(
@@ -49,7 +48,7 @@ def convert(
     data = form.write(specification)
     if output is not None:
         write_atomically(output, data)
-    notes = lowering_notes(specification, form)
+    notes = [*specification.notes, *lowering_notes(specification, form)]
     keeps = form.name == "json" if specification.is_sequential else form.dont_cares
     if not keeps and specification.dont_cares:
         notes.append(f"{form.name} cannot hold the don't-cares, so those rows now have fixed values")
@@ -59,8 +58,7 @@ def convert(
 
 
 def lowering_notes(specification: Specification, form: Format) -> list[str]:
-    logic = specification.logic
-    if isinstance(logic, Network) and logic.physical and not form.physical:
+    if specification.physical and not form.physical:
         return [f"{form.name} cannot hold the physical thresholds that the tolerance rests on; .json can"]
     if specification.variant is None or form.variants:
         return []
@@ -75,4 +73,7 @@ def _in_kind(specification: Specification, kind: Kind) -> Specification:
     if specification.variant and specification.variant.kind == kind:
         return specification
     variant = variant_of(specification.network, kind)
-    return replace(specification, logic=variant.lowered, exdc=specification.dont_cares, variant=variant)
+    exdc, notes = specification.dont_cares, specification.notes
+    if specification.physical:
+        notes += (f"{kind} neurons have no physical thresholds",)
+    return replace(specification, logic=variant.lowered, exdc=exdc, notes=notes, variant=variant)

@@ -61,7 +61,8 @@ def draw(
     if view not in (None, *_VIEWS):
         raise InputError(f"the view must be one of {', '.join(_VIEWS)}; got {view!r}")
     check_sources_survive([source], [output])
-    specification, notes = load(source, **options), []
+    specification = load(source, **options)
+    notes = [*specification.notes]
     if view == "cube":
         if form == "html":
             raise InputError("a cube is a still picture: write it as .svg or .png")

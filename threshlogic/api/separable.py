@@ -47,7 +47,7 @@ _RECHECK_ROUNDS = 2  # for weights that are already proved, when no proof is to 
 
 @dataclass(frozen=True)
 class OutputSeparability:
-    """The answer for one output. Weights are None unless it is yes."""
+    """The answer for one output. It is true if that is yes, and otherwise its weights are None."""
 
     verdict: Separable
     weights: Mapping[str, int] | None
@@ -59,6 +59,9 @@ class OutputSeparability:
     @property
     def separable(self) -> bool | None:
         return None if self.verdict is Separable.UNKNOWN else self.verdict is Separable.YES
+
+    def __bool__(self) -> bool:
+        return self.verdict is Separable.YES
 
     @property
     def neuron(self) -> Neuron | None:
@@ -165,7 +168,8 @@ def separable(  # type: ignore[misc]
         progress(f"separating {name}", output / len(specification.outputs))
         answers[name], held = _recheck(specification, output, job.decide(specification, output), job.deadline)
         proofs += [(output, each) for each in held]
-    equivalence, notes = job.recheck_neurons(specification, answers)
+    equivalence, doubts = job.recheck_neurons(specification, answers)
+    notes = specification.notes + doubts
     if job.refuting and (lacking := _lacking_drat(answers, proofs)):
         notes += (f"SAT gave up on {listing(lacking)}, so the saved proof is by sums of rows, not DRAT",)
     if proof is not None and (proofs or equivalence):

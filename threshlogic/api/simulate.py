@@ -80,9 +80,7 @@ def simulate(
         bits = rows_from([rows] if isinstance(rows, str | Mapping) else rows, inputs)
     if not len(bits):
         raise InputError("there are no rows to simulate")
-    delays = (
-        tuple(delay.name for delay in specification.network.delays) if specification.is_sequential else ()
-    )
+    delays = tuple(delay.name for delay in specification.delays)
     if ticks is not None:
         most = max(len(bits), _MOST_CELLS // (len(inputs) + len(specification.outputs) + len(delays) + 1))
         if type(ticks) is not int or not len(bits) <= ticks <= most:

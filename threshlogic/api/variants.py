@@ -23,7 +23,7 @@ _EFFORTS = {"fast": 0.1, "normal": 1, "high": 20}
 
 @dataclass(frozen=True)
 class VariantAnswer:
-    """Whether one sigma-pi or radial neuron computes an output."""
+    """Whether one sigma-pi or radial neuron computes an output. It is true if one does."""
 
     verdict: Separable
     neuron: Variant | None  # over the signals of the inputs
@@ -36,6 +36,9 @@ class VariantAnswer:
     @property
     def separable(self) -> bool | None:
         return None if self.verdict is Separable.UNKNOWN else self.verdict is Separable.YES
+
+    def __bool__(self) -> bool:
+        return self.verdict is Separable.YES
 
     @property
     def least_order(self) -> bool:
@@ -136,7 +139,7 @@ def sigma_pi(
         else:
             reason = f"{found.reason}, for {name}"
             answers[name] = VariantAnswer(Separable.UNKNOWN, None, witness, order, False, tuple(held), reason)
-    result = VariantSeparability.of(specification.inputs, answers)
+    result = VariantSeparability.of(specification.inputs, answers, specification.notes)
     if (network := result.network).outputs:
         checked = verify(load(specification, outputs=list(network.outputs)), network, progress=progress)
         if not checked:

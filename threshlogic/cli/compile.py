@@ -86,6 +86,7 @@ def command(
     with progress_bar() as progress:
         left = None if time_limit is None else deadline.remaining
         result = compile(specification, time_limit=left, progress=progress, **settings)
+    print_notes(result.notes, printed=specification.notes)
     report(context, result, options["objective"], output, as_json)
 
 

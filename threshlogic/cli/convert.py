@@ -38,8 +38,9 @@ def command(
 
     if (output := file_or_pipe(output, to, as_json)) is not None:
         check_target(output, to)
-    result = convert(read_source(source, options), output, to=to, neuron=options["neuron"])
-    print_notes(result.notes)
+    specification = read_source(source, options)
+    result = convert(specification, output, to=to, neuron=options["neuron"])
+    print_notes(result.notes, printed=specification.notes)
     print_written(output, result.data, as_json, format=result.format)
 
 

@@ -47,5 +47,5 @@ def command(source: tuple[str, ...], output: str | None, as_json: bool, **option
     with progress_bar() as progress:
         settings = {key: options[key] for key in ("to", "view", "cone")}
         result = draw(specification, output, progress=progress, **settings)
-    print_notes(result.notes)
+    print_notes(result.notes, printed=specification.notes)
     print_written(output, result.data, as_json, format=result.format, view=result.view)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -24,9 +24,11 @@ def print_json(result: Mapping[str, Any]) -> None:
     click.echo(json.dumps(result))
 
 
-def print_notes(notes: Iterable[str]) -> None:
+def print_notes(notes: Iterable[str], *, printed: Container[str] = ()) -> None:
+    """A result's notes start with its source's, which were `printed` when that was read."""
     for note in notes:
-        click.echo(f"note: {note}", file=sys.stderr)
+        if note not in printed:
+            click.echo(f"note: {note}", file=sys.stderr)
 
 
 def counted(number: int, noun: str) -> str:

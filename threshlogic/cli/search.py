@@ -74,7 +74,7 @@ def command(
             front = pareto(specification, **settings)
         else:
             result = search(specification, **settings, **question)
-            print_notes(note for note in result.notes if note not in specification.notes)
+            print_notes(result.notes, printed=specification.notes)
     if trade_off:
         context.exit(_show_front(front, output, as_json))
     limits, _ = take_limits(context.params)

@@ -66,7 +66,7 @@ def command(context: click.Context, /, source: Sequence[str], as_json: bool, **o
     specification = read_source(source, options)
     with progress_bar() as progress:
         result = separable(specification, time_limit=options["time_limit"], progress=progress, **settings)
-    print_notes(result.notes)
+    print_notes(result.notes, printed=specification.notes)
     plain, inputs = options["neuron"] == "threshold", result.inputs
     answers: dict[str, Any] = dict(result.outputs)
     if as_json:

@@ -69,7 +69,7 @@ def _size(answer: VariantAnswer) -> Iterator[str]:
 def compile_fields(result: CompileResult) -> dict[str, Any]:
     """The further keys of `compile --json`."""
     fields = dict(getattr(result.found, "facts", {}))
-    if found := result.sigma_pi:
+    if (found := result.sigma_pi) is not None:
         fields["outputs"] = {name: answer_fields(one, found.inputs) for name, one in found.outputs.items()}
         if found.separable is False:
             fields["witness"] = fields["outputs"][found.output]["witness"]
@@ -79,8 +79,8 @@ def compile_fields(result: CompileResult) -> dict[str, Any]:
 def print_sigma_pi(result: CompileResult) -> None:
     """What `compile` proved about each sigma-pi neuron, or the witness that there is none."""
     found = result.sigma_pi
-    if found and found.separable is False and found.witness:
+    if found is not None and found.separable is False and found.witness:
         click.echo("\n".join(explanation(found.witness, found.inputs, found.witness_order)))
-    elif found and found.separable and len(found.outputs) <= _MOST_OUTPUTS:
+    elif found and len(found.outputs) <= _MOST_OUTPUTS:
         for name, answer in found.outputs.items():
             click.echo(f"{name}: {next(_size(answer))}")

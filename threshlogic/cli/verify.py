@@ -83,7 +83,7 @@ def command(context: click.Context, /, sources: tuple[str, ...], as_json: bool, 
             **{key: options[key] for key in ("by_position", "max_rows", "proof", "miter", "trace")},
         )
     printed = {note for side in (*sides, holding) if side for note in side.notes}
-    print_notes(note for note in result.notes if note not in printed)
+    print_notes(result.notes, printed=printed)
     if as_json:
         print_json(_summary(result))
     else:

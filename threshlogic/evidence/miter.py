@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from threshlogic.errors import ProofError
 from threshlogic.evidence.pacing import Pace
-from threshlogic.evidence.question import Question, delays_of
+from threshlogic.evidence.question import Question
 from threshlogic.evidence.rows import sink_columns, union
 from threshlogic.network.builder import Builder
 from threshlogic.network.network import Network
@@ -222,7 +222,7 @@ class Joiner:
         if question.assume:
             assumed = self._include(question.assume, [inputs[i] for i in wiring.assume])
             excluded = self.add(assumed, [-1] * len(assumed), 1 - len(assumed))
-        split = len(delays_of(question.left))
+        split = len(question.left.delays)
         left_ports, right_state = [*inputs[: len(question.left.inputs)], *state[:split]], [*state[split:]]
         # The side with more neurons goes first, so that the other can merge into its finer structure.
         if question.holds or len(question.left.network.neurons) >= len(question.right.network.neurons):

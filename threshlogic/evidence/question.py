@@ -83,7 +83,7 @@ class Question:
     def _property_reads(self) -> list[int]:
         left, read = self.left, self.right.inputs
         ports = left.inputs + left.outputs
-        delays = tuple(delay.name for delay in delays_of(left))
+        delays = tuple(delay.name for delay in left.delays)
         _check_known(read, ports + delays, "the property", "port or delay" if delays else "input or output")
         for name in sorted(set(read) & set(left.inputs) & set(left.outputs)):
             if left.network.outputs[name] != left.network.names.index(name, 2):
@@ -94,17 +94,13 @@ class Question:
     @cached_property
     def delays(self) -> tuple[Delay, ...]:
         """Those of the left side, and then those of the right."""
-        return delays_of(self.left) + delays_of(self.right)
+        return self.left.delays + self.right.delays
 
     @cached_property
     def outputs_read(self) -> list[int]:
         """The left outputs that a property reads."""
         places = [place - len(self.inputs) for place in self.wiring.right]
         return [place for place in places if 0 <= place < len(self.left.outputs)]
-
-
-def delays_of(side: Specification) -> tuple[Delay, ...]:
-    return side.network.delays if side.is_sequential else ()
 
 
 def _places(names: Sequence[str], among: Sequence[str]) -> list[int]:

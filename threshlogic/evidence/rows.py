@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from threshlogic.evidence.pacing import Pace
-from threshlogic.evidence.question import Question, delays_of
+from threshlogic.evidence.question import Question
 from threshlogic.logic.bits import Bits, counting_columns, pack, rows_of, unpack
 from threshlogic.logic.table import DONT_CARE, UNSAID, CubeTable
 from threshlogic.network.gates import lower
@@ -75,9 +75,7 @@ def compare_ticks(question: Question, ticks: Iterable[Batch], pace: Pace) -> Ite
     Nothing is compared from the tick that breaks the assumption on, nor once a state is a don't-care.
     """
     wiring, allowed = question.wiring, -1
-    left_state, right_state = (
-        [d.initial for d in delays_of(side)] for side in (question.left, question.right)
-    )
+    left_state, right_state = ([d.initial for d in side.delays] for side in (question.left, question.right))
     for columns, rows in ticks:
         pace.check()
         ones = (1 << rows) - 1

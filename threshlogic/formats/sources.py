@@ -59,12 +59,15 @@ def load(source: Source, **options: Unpack[ReadOptions]) -> Specification:
 
 
 def _with_ports(specification: Specification, options: ReadOptions) -> Specification:
-    variant = specification.variant
+    variant, physical = specification.variant, specification.physical
     if options.get("cut_latches"):
         specification = specification.without_delays()
     specification = choose_ports(specification, options)
     if variant and not specification.variant:
         note = f"to change its ports, the {variant.kind} network was lowered to threshold neurons"
+        return replace(specification, notes=(*specification.notes, note))
+    if physical and not specification.physical:
+        note = "to change its ports, the network was rebuilt without its physical thresholds"
         return replace(specification, notes=(*specification.notes, note))
     return specification
 
@@ -92,6 +95,8 @@ def _is_expression(text: str, options: ReadOptions) -> bool:
 def read_bytes(path: str | os.PathLike[str]) -> tuple[bytes, str]:
     """The content of a file, or of standard input for "-", and its name for messages."""
     origin = "<stdin>" if path == "-" else os.fspath(path)
+    if path == "-" and sys.stdin is None:
+        raise InputError("cannot read <stdin>: it is closed")
     try:
         return sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes(), origin
     except (OSError, ValueError) as error:

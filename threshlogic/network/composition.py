@@ -61,6 +61,7 @@ def rename(network: Network, names: Mapping[str, str]) -> Network:
         network.neurons,
         dict(zip(outputs, network.outputs.values())),
         [delay._replace(name=names.get(delay.name, delay.name)) for delay in network.delays],
+        physical=network.physical,
     )
 
 
@@ -97,6 +98,7 @@ def cone(network: Network, *outputs: str) -> Network:
         {name: new[network.outputs[name]] for name in outputs},
         [d._replace(source=new[d.source]) for s, d in enumerate(network.delays, first_delay) if s in new],
         [label for signal, label in enumerate(network.labels, network.first_neuron) if signal in new],
+        [value for signal, value in enumerate(network.physical, network.first_neuron) if signal in new],
     )
 
 
@@ -107,7 +109,9 @@ def cut_delays(network: Network) -> Network:
     outputs = [*network.outputs, *(f"next({delay.name})" for delay in network.delays)]
     check_names(outputs, "output")
     inputs = [*network.inputs, *(delay.name for delay in network.delays)]
-    return Network(inputs, network.neurons, dict(zip(outputs, network.sinks)), (), network.labels)
+    return Network(
+        inputs, network.neurons, dict(zip(outputs, network.sinks)), (), network.labels, network.physical
+    )
 
 
 def restore_delays(network: Network, delays: Sequence[Delay]) -> Network:
@@ -117,7 +121,9 @@ def restore_delays(network: Network, delays: Sequence[Delay]) -> Network:
     outputs = list(network.outputs.items())
     closed = [delay._replace(source=signal) for delay, (_, signal) in zip(delays, outputs[-len(delays) :])]
     inputs = network.inputs[: -len(delays)]
-    return Network(inputs, network.neurons, dict(outputs[: -len(delays)]), closed, network.labels)
+    return Network(
+        inputs, network.neurons, dict(outputs[: -len(delays)]), closed, network.labels, network.physical
+    )
 
 
 def _renumbered(neurons: Iterable[Neuron], new: Mapping[int, int]) -> list[Neuron]:

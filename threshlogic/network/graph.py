@@ -9,6 +9,7 @@ else a `constant` that it reads. `graph.graph["outputs"]` maps each output's nam
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 from numbers import Real
 from typing import TYPE_CHECKING, Any, cast
 
@@ -75,6 +76,7 @@ def parts_of(graph: nx.DiGraph[Any]) -> Parts:
         outputs=outputs,
         delays=tuple(_delay(graph, node, signals) for node in nodes["delay"]),
         labels=tuple(map(str, order)),
+        physical=tuple(_physical(graph, node) for node in order if "physical_threshold" in graph.nodes[node]),
     )
 
 
@@ -83,6 +85,14 @@ def _neuron(graph: nx.DiGraph[Any], node: Any, signals: dict[Any, int]) -> Neuro
     weights = [_whole(data.get("weight"), f"the weight of {u!r} -> {node!r}") for u, data in edges.items()]
     threshold = _whole(graph.nodes[node].get("threshold"), f"the threshold of {node!r}")
     return Neuron(tuple(signals[fanin] for fanin in edges), tuple(weights), threshold)
+
+
+def _physical(graph: nx.DiGraph[Any], node: Any) -> Fraction:
+    value = graph.nodes[node]["physical_threshold"]
+    try:
+        return Fraction(str(value))
+    except (ValueError, ZeroDivisionError):
+        raise InputError(f'the physical threshold of {node!r} must be such as "3/2", got {value!r}') from None
 
 
 def _delay(graph: nx.DiGraph[Any], node: Any, signals: dict[Any, int]) -> Delay:

@@ -104,7 +104,7 @@ class Network(Parts):
     def from_networkx(cls, graph: nx.DiGraph[Any]) -> Network:
         """The inverse of `graph`."""
         parts = parts_of(graph)
-        return cls(parts.inputs, parts.neurons, parts.outputs, parts.delays, parts.labels)
+        return cls(parts.inputs, parts.neurons, parts.outputs, parts.delays, parts.labels, parts.physical)
 
     def evaluate(self, row: Mapping[str, int] | None = None, /, **values: int) -> dict[str, int]:
         """The outputs on one row, given as a mapping or as keywords. Delays hold their initial values."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,7 @@ from threshlogic.logic.table import DONT_CARE, CubeTable, TruthTable
 from threshlogic.network.composition import cut_delays
 from threshlogic.network.lowering import where_equal
 from threshlogic.network.network import Network
+from threshlogic.network.neuron import Delay
 from threshlogic.network.simulation import truth_table
 from threshlogic.network.variants import VariantNetwork
 
@@ -47,7 +49,15 @@ class Specification:
 
     @property
     def is_sequential(self) -> bool:
-        return isinstance(self.logic, Network) and bool(self.logic.delays)
+        return bool(self.delays)
+
+    @property
+    def delays(self) -> tuple[Delay, ...]:
+        return self.logic.delays if isinstance(self.logic, Network) else ()
+
+    @property
+    def physical(self) -> tuple[Fraction, ...]:
+        return self.logic.physical if isinstance(self.logic, Network) else ()
 
     def without_delays(self) -> Specification:
         """The logic of one tick: each delay `q` becomes an input `q` and an output `next(q)`."""

@@ -227,7 +227,9 @@ def variant_of(network: Network, kind: Kind) -> VariantNetwork:
     """The same network, neuron for neuron, in another kind. It is proved by lowering it again."""
     neurons = [Radial.of(neuron) if kind == "radial" else SigmaPi.of(neuron) for neuron in network.neurons]
     variant = VariantNetwork(network.inputs, neurons, network.outputs, network.delays, network.labels)
-    if variant.lowered != network:
+    if variant.lowered != Network(
+        network.inputs, network.neurons, network.outputs, network.delays, network.labels
+    ):
         raise ProofError(
             f"the {kind} neurons do not lower to those they were made from; please report this bug"
         )

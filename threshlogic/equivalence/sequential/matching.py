@@ -19,7 +19,7 @@ from threshlogic.evidence.induction import CONSTANT, Induction, closed, inductio
 from threshlogic.evidence.lemmas import check_log
 from threshlogic.evidence.miter import rebuild
 from threshlogic.evidence.pacing import Pace
-from threshlogic.evidence.question import Question, delays_of
+from threshlogic.evidence.question import Question
 from threshlogic.evidence.stages import MAX_GATE_FANIN, Gates
 from threshlogic.evidence.states import Run
 from threshlogic.logic.bits import pack
@@ -35,7 +35,7 @@ _SWEEP_CONFLICTS = 2000
 
 def twins(question: Question) -> Matches | None:
     """The match of two sides whose delays have the same names, or else come in equal numbers."""
-    ours, theirs = ([delay.name for delay in delays_of(side)] for side in (question.left, question.right))
+    ours, theirs = ([delay.name for delay in side.delays] for side in (question.left, question.right))
     if question.holds or len(ours) != len(theirs):
         return None
     place = {name: number for number, name in enumerate(ours)}
