@@ -3,6 +3,7 @@ import random
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from helpers import random_network, run
@@ -51,11 +52,13 @@ def test_an_existing_file_survives_a_failure(arguments, status, tmp_path):
         (["--help"], "numpy numba pysat lark networkx rich"),
         (["compile", "a ^ b"], "numba pysat networkx rich"),
         (["compile", "c = maj(a, b, d); s = a ^ b ^ d"], "numba networkx rich"),
+        (["compile", "adder4.csv"], "numba pysat networkx rich"),
     ],
 )
-def test_small_jobs_load_nothing_heavy(arguments, unloaded):
+def test_small_jobs_load_nothing_heavy(arguments, unloaded, tmp_path):
+    tl.convert(Path(__file__).parents[2] / "circuits/adder4.eqn", tmp_path / "adder4.csv")
     command = [sys.executable, "-X", "importtime", "-m", "threshlogic", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    done = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path)
     assert {line.split("|")[-1].strip() for line in done.stderr.splitlines()} & {
         "click",
         *unloaded.split(),

@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 
 # Work is counted in looks at a term or a clause.
 _PLAIN_WORK = 300_000  # about what plain Python does in the time that numba takes to load
+_COLD_FACTOR = 4  # and so many times as much, in the time that it takes to compile a kernel
 _PLAIN_SLICE = 30_000
 _COMPILED_SLICE = 5_000_000
 _GRACE_SECONDS = 0.5
@@ -53,7 +54,7 @@ class Pace:
         self.check()
         if function in _loaded:
             return compiled(function)(*arguments, _COMPILED_SLICE)
-        if self._work < _PLAIN_WORK and not (_loaded and is_cached(function)):
+        if self._is_quicker_plain(function):
             with np.errstate(over="ignore"):  # hashes wrap around
                 return function(*arguments, _PLAIN_SLICE)
         cached = is_cached(function)
@@ -67,6 +68,11 @@ class Pace:
     def again(self) -> None:
         """Note that a kernel used up its slice."""
         self.expect(_PLAIN_SLICE)
+
+    def _is_quicker_plain(self, function: Callable[..., Any]) -> bool:
+        if self._work < _PLAIN_WORK and not _loaded:
+            return True
+        return self._work < _COLD_FACTOR * _PLAIN_WORK and not is_cached(function)
 
     def _aside(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Make a call in a thread, so that numba's one-off compile cannot outlast the deadline."""

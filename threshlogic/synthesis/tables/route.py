@@ -14,6 +14,7 @@ from operator import methodcaller
 
 import numpy as np
 
+from threshlogic.kernels import is_loaded
 from threshlogic.network.network import Network
 from threshlogic.network.specification import Specification
 from threshlogic.solvers.threads import map_in_threads
@@ -30,9 +31,11 @@ from threshlogic.synthesis.tables.plain import cover, diagram
 from threshlogic.synthesis.tables.rows import Rows, Task
 from threshlogic.synthesis.tables.walker import most_neurons
 from threshlogic.synthesis.tables.words import polynomial
+from threshlogic.threshold.simplex import solve
 
 _TINY_CELLS = 128  # up to here, or so many wires in a netlist, a job ends before numba would have loaded
 _TINY_WIRES = 64
+_PLAIN_START_CELLS = 2560  # up to here the starts need no numba, and one of them often ends the search
 _TINY_TICKS = 600_000
 _TINY_ROWS = 32  # beyond which a tiny table gets a full search, unless its best start is within
 _TINY_GAP = 5  # so many neurons of the floor
@@ -117,7 +120,8 @@ class _Search:
 
     def run(self) -> None:
         if not self.is_tiny:
-            self.job = replace(self.job, use_numba=True)
+            is_large = self.task.wanted.size > _PLAIN_START_CELLS
+            self.job = replace(self.job, use_numba=is_large or is_loaded(solve))
         seed, drafts = self._cascade(), []
         for network, of_gates in self._starts(seed):
             if network and len(network.neurons) <= self.within(6):
@@ -125,7 +129,7 @@ class _Search:
                 self.consider(drafts[-1][0].network)
             if self.is_done:
                 break
-        if not (tiny := self.is_tiny):
+        if not (tiny := self.is_tiny) and not self.is_done:
             self.job = replace(self.job, use_numba=True)
             for draft, of_gates in sorted(drafts, key=lambda one: one[0].flat.neuron_count):
                 self._sweep(replace(draft, job=self.job), of_gates)
