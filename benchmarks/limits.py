@@ -40,7 +40,7 @@ def measured(source: tl.Specification, effort: Any, limits: dict[str, Any]) -> t
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("paths", nargs="+", type=Path)
-    parser.add_argument("--effort", choices=["fast", "normal", "high"], default="fast")
+    parser.add_argument("--effort", choices=["fast", "normal", "high"], default="normal")
     parser.add_argument("--only", nargs="+", choices=list(LIMITS), default=list(LIMITS))
     options = parser.parse_args()
     files = [
