@@ -102,3 +102,13 @@ def test_a_setting_gives_a_number_to_a_bus(tmp_path):
             tl.simulate(source, [f"c=0 {setting}"])
     with pytest.raises(tl.InputError, match="both as a whole and by a bit"):
         tl.simulate(source, ["c=0 k=1 k[0]=0"])
+
+
+def test_a_file_of_bare_bits_reads_like_one_with_spaces(tmp_path):
+    for text in ("110\r\n\r\n001", "1 1 0\n0 0 1\n"):
+        (tmp_path / "rows.txt").write_text(text, newline="")
+        done = run("simulate", "a & b ^ c", "--rows", tmp_path / "rows.txt")
+        assert done.stdout == "a b c | f\n1 1 0 | 1\n0 0 1 | 1\n"
+    for text in ("110\n012\n", "110\n01\n", ""):
+        (tmp_path / "rows.txt").write_text(text)
+        assert run("simulate", "a & b ^ c", "--rows", tmp_path / "rows.txt").exit_code == 2

@@ -13,7 +13,7 @@ from threshlogic.evidence.steps.local import LocalStage
 from threshlogic.evidence.steps.replay import ADD, CHANGE, DROP, END
 from threshlogic.evidence.steps.structure import StructuralStage
 from threshlogic.network.simulation import truth_table
-from threshlogic.synthesis import routes, sweeps
+from threshlogic.synthesis import sweeps
 from threshlogic.synthesis.draft import Draft, Job
 from threshlogic.synthesis.engine.moves import LOWER, PUSH, REMOVE, SHAKE, SLIM, SWAP, TIDY
 from threshlogic.synthesis.merging import merged
@@ -101,7 +101,9 @@ def test_a_planted_wrong_step_fails_the_compile(monkeypatch):
 
 
 def test_a_planted_wrong_network_fails_the_compile(monkeypatch):
-    monkeypatch.setattr(routes, "fitted", lambda source, job, starts, offer, floor: offer(wrong))
+    monkeypatch.setattr(
+        "threshlogic.synthesis.tables.route.fitted", lambda source, job, starts, offer, floor: offer(wrong)
+    )
     wrong = tl.Network("abcde", AND.neurons[:0], {"f": 2})
     with pytest.raises(tl.ProofError, match="wrong on the row"):
         tl.compile(tl.TruthTable.from_strings("abcde", {"f": "01101001100101101001011001101001"}))

@@ -20,7 +20,6 @@ from threshlogic.synthesis.draft import Draft, Job
 from threshlogic.synthesis.objective import rank
 from threshlogic.synthesis.pipeline import optimise
 from threshlogic.synthesis.singles import separations, with_single_neurons
-from threshlogic.synthesis.tables.route import fitted
 from threshlogic.threshold.single import Separation
 
 TABLE_ROUTE_INPUTS = 16
@@ -121,6 +120,8 @@ class Search:
         return network, (evidence,)
 
     def _fit_rows(self) -> None:
+        from threshlogic.synthesis.tables.route import fitted  # a job that the catalogue ends starts sooner
+
         starts = [self.best.network] if self.best else []
         fitted(self.specification, self.job, starts, self.offer, self.floor)
 
