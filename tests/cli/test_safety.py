@@ -123,3 +123,22 @@ def test_how_a_source_was_read_is_noted_once(verb):
 def test_a_proof_that_was_not_saved_is_noted(tmp_path):
     result = run("compile", "a ^ b", "--max-depth", 1, "--proof", tmp_path / "proof")
     assert result.exit_code == 1 and "no proof was saved" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "file"), [("next(q) = q ^ a", "q.th"), ("[9; " + "1, " * 29 + "1]", "wide.csv")]
+)
+def test_a_format_that_cannot_hold_the_ports_is_refused_before_the_work(source, file, tmp_path, monkeypatch):
+    monkeypatch.setattr("threshlogic.api.compile.compile", lambda *_, **__: pytest.fail("the work began"))
+    assert run("compile", source, "-o", tmp_path / file).exit_code == 2
+
+
+def test_a_source_with_no_outputs_is_bad_input():
+    with pytest.raises(tl.InputError, match="no outputs"):
+        tl.compile(tl.Network(["a"], [], {}), weights=[1])
+
+
+@pytest.mark.parametrize("extension", ["csv", "pla", "json"])
+def test_dual_rails_are_tied_in_any_format(extension, tmp_path):
+    tl.save(tl.compile("a ^ b", non_negative=True).network, path := tmp_path / f"xor.{extension}")
+    assert tl.verify("a ^ b", path) and not tl.verify("a | b", path)

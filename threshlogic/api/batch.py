@@ -16,7 +16,7 @@ from threshlogic.api.options import BuildOptions
 from threshlogic.budget import Progress, silent
 from threshlogic.errors import InputError
 from threshlogic.formats.sources import load
-from threshlogic.formats.targets import check_target, save
+from threshlogic.formats.targets import check_ports, check_target, save
 from threshlogic.network.limits import take_limits
 from threshlogic.network.metrics import Metrics
 from threshlogic.network.specification import Specification
@@ -78,6 +78,7 @@ def batch(
         for source, target in targets.items():
             try:
                 specification = load(source, **reading)
+                check_ports(check_target(target), specification)
             except InputError as error:
                 items[source] = BatchItem(source, reason=str(error))
                 continue

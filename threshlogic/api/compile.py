@@ -10,7 +10,7 @@ from typing import Literal, Unpack, cast
 from threshlogic.api.options import BuildOptions, check_choice, check_seed
 from threshlogic.api.variants import VariantSeparability, check_kind
 from threshlogic.budget import Deadline, Progress, silent, worker_count
-from threshlogic.errors import ProofError, ThreshlogicError
+from threshlogic.errors import InputError, ProofError, ThreshlogicError
 from threshlogic.evidence.folder import check_destination, write_folder
 from threshlogic.formats.sources import Source, load
 from threshlogic.network.composition import restore_delays
@@ -103,6 +103,8 @@ def compile(
         limits, objective, effort, seed, worker_count(jobs), deadline, progress, keep_stages=proof is not None
     )
     specification = load(source, **reading)
+    if not (specification.outputs or specification.delays):
+        raise InputError("the source has no outputs")
     if neuron == "sigma-pi":
         from threshlogic.api.compile_sigma_pi import compile_sigma_pi
 

@@ -118,8 +118,6 @@ def sigma_pi(
     from threshlogic.api.verify import verify
     from threshlogic.threshold.sigma_pi.search import UNITS, find_sigma_pi
 
-    if not specification.outputs:
-        raise InputError("the source has no outputs")
     answers, shortages, evidence = {}, [], None
     for output, name in enumerate(specification.outputs):
         progress(f"fitting products to {name}", output / len(specification.outputs))

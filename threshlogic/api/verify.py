@@ -90,17 +90,12 @@ def verify(
 
 
 def _tied(side: Specification, other: Specification) -> Specification:
-    """A dual-rail network reads `~a` as the inverse of `a`, unless the other side has the same inputs."""
-    network = side.logic
-    if (
-        not isinstance(network, Network)
-        or side.exdc
-        or set(side.inputs) == set(other.inputs)
-        or not rails(network)
-    ):
+    """A dual-rail side reads `~a` as the inverse of `a`, unless the other side has the same inputs."""
+    if not (inverses := rails(side.inputs)) or set(side.inputs) == set(other.inputs):
         return side
-    note = f"dual rails: {listing(rails(network))} read as the inverse of the input without the ~"
-    return replace(side, logic=single_rail(network), notes=(*side.notes, note))
+    note = f"dual rails: {listing(inverses)} read as the inverse of the input without the ~"
+    exdc = side.dont_cares and single_rail(side.dont_cares)
+    return replace(side, logic=single_rail(side.network), exdc=exdc, notes=(*side.notes, note))
 
 
 def _assumption(source: Source | None) -> Network | None:

@@ -76,12 +76,13 @@ def command(
     """
     from threshlogic.api.compile import compile
     from threshlogic.budget import Deadline
-    from threshlogic.formats.targets import check_target
+    from threshlogic.formats.targets import check_ports, check_target
 
     deadline = Deadline(time_limit)
-    if output is not None:
-        check_target(output)
+    form = None if output is None else check_target(output)
     specification = read_source(source, options)
+    if form:
+        check_ports(form, specification)
     settings = {name: options[name] for name in _SETTINGS}
     with progress_bar() as progress:
         left = None if time_limit is None else deadline.remaining

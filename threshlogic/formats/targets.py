@@ -13,6 +13,10 @@ from threshlogic.errors import InputError
 from threshlogic.extras import require
 from threshlogic.formats import registry
 from threshlogic.formats.sources import Logic, load
+from threshlogic.logic.table import MAX_TABLE_INPUTS
+from threshlogic.network.network import Network
+from threshlogic.network.neuron import FALSE
+from threshlogic.network.specification import Specification
 
 _STDIN = 0
 
@@ -36,6 +40,14 @@ def check_writable(path: str | os.PathLike[str]) -> None:
             raise ValueError("permission denied")
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"cannot write {name}: {getattr(error, 'strerror', error)}") from None
+
+
+def check_ports(form: registry.Format, specification: Specification) -> None:
+    """Refuse a format that can hold no network with these ports and delays, before one is searched for."""
+    if not form.variants and (specification.delays or len(specification.inputs) > MAX_TABLE_INPUTS):
+        delays = [delay._replace(source=FALSE) for delay in specification.delays]
+        outputs = dict.fromkeys(specification.outputs, FALSE)
+        form.write(Specification(Network(specification.inputs, (), outputs, delays)))
 
 
 def check_sources_survive(sources: Iterable[object], targets: Iterable[object]) -> None:

@@ -33,7 +33,7 @@ class Hardware:
             max_fanout=max(fanouts(network)),
             relays=relays(network),
             latency=None if network.delays or layer_fault(network) else network.metrics.depth,
-            rails=rails(network),
+            rails=rails(network.inputs),
             tolerance=tolerance,
             weakest_neuron=name,
         )

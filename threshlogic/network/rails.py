@@ -15,16 +15,16 @@ def rail_name(name: str) -> str:
 
 
 def check_rail_names(inputs: Sequence[str]) -> None:
-    for name in sorted(set(map(rail_name, inputs)).intersection(inputs)):
+    for name in rails(inputs):
         raise InputError(
             f"--non-negative needs the name {name} for the inverse of {name[1:]}, but it is taken"
         )
 
 
-def rails(network: Network) -> tuple[str, ...]:
+def rails(inputs: Sequence[str]) -> tuple[str, ...]:
     """The inputs that carry the inverse of another."""
-    inverses = set(map(rail_name, network.inputs))
-    return tuple([name for name in network.inputs if name in inverses])
+    inverses = set(map(rail_name, inputs))
+    return tuple([name for name in inputs if name in inverses])
 
 
 def dual_rail(network: Network) -> Network:
@@ -48,7 +48,7 @@ def dual_rail(network: Network) -> Network:
 
 def single_rail(network: Network) -> Network:
     """With each input `~a` replaced by an inverter of `a`: the network as the source knows it."""
-    inverse = set(rails(network))
+    inverse = set(rails(network.inputs))
     if not inverse:
         return network
     inputs = [name for name in network.inputs if name not in inverse]
