@@ -143,3 +143,16 @@ def test_delays_are_cut_and_restored():
     assert restore_delays(tl.cut_delays(TOGGLE), TOGGLE.delays) == TOGGLE
     assert tl.cone(TOGGLE, "out") == TOGGLE
     assert direct_table(tl.cut_delays(tl.fix(TOGGLE, a=1))) == {"out": "01", "next(q)": "10"}
+
+
+@pytest.mark.parametrize("rows", [0, (1 << 16) + 3, (1 << 18) + 11])
+def test_long_batches_agree_with_the_definition(rows):
+    bits = np.random.default_rng(0).integers(0, 2, (rows, 17), np.uint8)
+    for network in (TOGGLE, random_network(random.Random(0), inputs=17, neurons=20, outputs=6)):
+        inputs = bits[:, : len(network.inputs)]
+        values = [np.full(rows, bit) for bit in (0, 1)] + list(inputs.T.astype(int))
+        values += [np.full(rows, delay.initial) for delay in network.delays]
+        for fanins, weights, threshold in network.neurons:
+            values.append(sum(weight * values[fanin] for fanin, weight in zip(fanins, weights)) >= threshold)
+        expected = [values[signal] for signal in network.outputs.values()]
+        assert np.array_equal(network.evaluate_batch(inputs).T, expected)

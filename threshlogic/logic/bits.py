@@ -61,16 +61,17 @@ def bit_string(bits: ArrayLike) -> str:
 
 def pack(rows: Bits | NDArray[np.bool_]) -> list[int]:
     """The columns of a (rows, signals) array."""
+    return [int.from_bytes(column.tobytes(), "little") for column in pack_bytes(rows)]
+
+
+def pack_bytes(rows: Bits | NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """The same columns as a (signals, bytes) array, low byte first."""
     count, width = rows.shape
     if width < _WIDE or not rows.flags.c_contiguous:
-        packed = np.packbits(np.ascontiguousarray(rows.T), axis=1, bitorder="little")
-    else:  # transposing is the slow part, so first make bytes of every eight rows
-        whole = count - count % 8
-        eights = np.einsum(
-            "k,rks->rs", _PLACES, rows[:whole].astype(np.uint8, copy=False).reshape(-1, 8, width)
-        )
-        packed = np.concatenate([eights, np.packbits(rows[whole:], axis=0, bitorder="little")]).T
-    return [int.from_bytes(column.tobytes(), "little") for column in packed]
+        return np.packbits(np.ascontiguousarray(rows.T), axis=1, bitorder="little")
+    whole = count - count % 8  # transposing is the slow part, so first make bytes of every eight rows
+    eights = np.einsum("k,rks->rs", _PLACES, rows[:whole].astype(np.uint8, copy=False).reshape(-1, 8, width))
+    return np.concatenate([eights, np.packbits(rows[whole:], axis=0, bitorder="little")]).T.copy()
 
 
 def unpack(columns: Sequence[int], rows: int) -> Bits:

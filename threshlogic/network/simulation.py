@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from threshlogic.logic.bits import Bits, counting_columns, pack, unpack
+from threshlogic.logic.bits import Bits, counting_columns, pack, pack_bytes, unpack
 from threshlogic.logic.table import TruthTable, check_table_size
-from threshlogic.network.gates import lower
+from threshlogic.network.gates import Value, lower
 from threshlogic.network.parts import Parts
 
 _BATCH_BITS = 1 << 31  # all signals' columns together
+_LONG = 1 << 16  # rows; from here on, numpy's arrays make quicker columns than Python's integers
 
 
 def simulate_columns(network: Parts, columns: Sequence[int], rows: int) -> list[int]:
@@ -19,7 +21,10 @@ def simulate_columns(network: Parts, columns: Sequence[int], rows: int) -> list[
 
     Delays with no column hold their initial values.
     """
-    constants = (0, (1 << rows) - 1)
+    return _signals(network, columns, (0, (1 << rows) - 1))
+
+
+def _signals(network: Parts, columns: Sequence[Value], constants: tuple[Value, Value]) -> list[Value]:
     values = [*constants, *columns]
     values += [constants[delay.initial] for delay in network.delays[len(columns) - len(network.inputs) :]]
     for fanins, weights, threshold in network.neurons:
@@ -34,12 +39,23 @@ def output_columns(network: Parts, columns: Sequence[int], rows: int) -> list[in
 
 def evaluate_rows(network: Parts, rows: Bits) -> Bits:
     """The (rows, outputs) values on (rows, inputs) bits."""
-    result = np.empty((len(network.outputs), len(rows)), np.uint8).T
+    packed = np.empty((len(network.outputs), (len(rows) + 7) // 8), np.uint8)
     step = 1 << _batch_width(network)
     for start in range(0, len(rows), step):
         batch = rows[start : start + step]
-        result[start : start + step] = unpack(output_columns(network, pack(batch), len(batch)), len(batch))
-    return result
+        for output, column in enumerate(_output_bytes(network, batch)):
+            packed[output, start // 8 : (start + step) // 8] = column
+    return np.unpackbits(packed, axis=1, count=len(rows), bitorder="little").T
+
+
+def _output_bytes(network: Parts, rows: Bits) -> list[NDArray[np.uint8]]:
+    size = (len(rows) + 7) // 8
+    if len(rows) < _LONG:
+        columns = output_columns(network, pack(rows), len(rows))
+        return [np.frombuffer(column.to_bytes(size, "little"), np.uint8) for column in columns]
+    zeros = np.zeros(size, np.uint8)
+    values = _signals(network, list(pack_bytes(rows)), (zeros, ~zeros))
+    return [values[signal] for signal in network.outputs.values()]
 
 
 def all_rows(network: Parts) -> Iterator[tuple[list[int], int]]:
