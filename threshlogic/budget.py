@@ -6,7 +6,9 @@ import math
 import os
 import time
 from collections.abc import Callable
+from numbers import Real
 
+from threshlogic.arguments import whole
 from threshlogic.errors import InputError
 
 Progress = Callable[[str, float | None], None]
@@ -21,8 +23,8 @@ class Deadline:
     """A moment to stop by. `Deadline(None)` never comes."""
 
     def __init__(self, seconds: float | None = None) -> None:
-        if seconds is not None and not seconds >= 0:
-            raise InputError(f"the time limit must be 0 seconds or more, got {seconds}")
+        if seconds is not None and not (isinstance(seconds, Real) and seconds >= 0):
+            raise InputError(f"the time limit must be 0 seconds or more, got {seconds!r}")
         self._end = math.inf if seconds is None else time.monotonic() + seconds
 
     def expire(self) -> None:
@@ -41,6 +43,4 @@ def worker_count(jobs: int | None) -> int:
     """The number of workers to use: `jobs`, or one for each core that this process may run on."""
     if jobs is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if jobs < 1:
-        raise InputError(f"jobs must be at least 1, got {jobs}")
-    return jobs
+    return whole(jobs, "jobs", 1)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import run
 
@@ -142,3 +143,15 @@ def test_a_source_with_no_outputs_is_bad_input():
 def test_dual_rails_are_tied_in_any_format(extension, tmp_path):
     tl.save(tl.compile("a ^ b", non_negative=True).network, path := tmp_path / f"xor.{extension}")
     assert tl.verify("a ^ b", path) and not tl.verify("a | b", path)
+
+
+def test_numpy_integers_are_whole_numbers():
+    two = np.int64(2)
+    assert tl.compile("a & b & c", max_fanin=two, seed=two, jobs=two).network.metrics.neurons == 2
+    assert tl.generate("parity", two).network.metrics.neurons == 2 and tl.census(two).functions == 14
+
+
+@pytest.mark.parametrize("option", ["jobs", "seed", "max_fanin", "time_limit", "objective"])
+def test_an_argument_of_the_wrong_type_is_named(option):
+    with pytest.raises(tl.InputError, match=option.replace("time_", "time ")):
+        tl.compile("a", **{option: ["2"]})

@@ -45,4 +45,4 @@ def test_command():
     assert "[2; 1, 1, 1]\t8" in run("census", 3, "--list").stdout.splitlines()
     assert len(json.loads(run("census", 3, "--list", "--json").stdout)["neurons"]) == 10
     refused = run("census", 9)
-    assert refused.exit_code == 2 and "0 to 8 inputs, got 9" in refused.stderr
+    assert refused.exit_code == 2 and "from 0 to 8, got 9" in refused.stderr

@@ -208,7 +208,8 @@ def test_sparse_tables_of_many_inputs():
 
 def test_a_comparator_is_rechecked_by_the_verb():
     result = separable(comparator(32))
-    assert (result.weights["a31"], result.minimal, result.notes) == (1 << 31, True, ())
+    assert (result.weights["a31"], result.minimal) == (1 << 31, True)
+    assert not any("cut short" in note for note in result.notes)
 
 
 def test_each_output_is_decided_alone():

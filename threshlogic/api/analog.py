@@ -9,12 +9,13 @@ from typing import Literal, Unpack
 
 import numpy as np
 
+from threshlogic.arguments import whole
 from threshlogic.budget import Progress, silent
 from threshlogic.continuous import stored, waveforms
 from threshlogic.continuous.files import Drivers, FileName, output_format, stimuli_in, timed_network_in
 from threshlogic.continuous.gain import RIGHT_SIDE
 from threshlogic.continuous.plot import plot
-from threshlogic.continuous.reals import positive, real, whole
+from threshlogic.continuous.reals import positive, real
 from threshlogic.continuous.spread import Spread, Yield
 from threshlogic.continuous.stimuli import Drive, constant
 from threshlogic.continuous.timed import Taus, TimedNetwork

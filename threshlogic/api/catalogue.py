@@ -11,10 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from threshlogic.api.options import check_seed
 from threshlogic.api.search_run import check_network
+from threshlogic.arguments import whole
 from threshlogic.budget import Deadline, Progress, silent
-from threshlogic.errors import InputError
 from threshlogic.exact.catalogue import MAX_INPUTS, Entry, as_text, classes, table_of
 from threshlogic.exact.cubes import Decider
 from threshlogic.exact.minimiser import Minimiser
@@ -26,6 +25,7 @@ from threshlogic.threshold.effort import Effort
 
 _FUNCTIONS_PER_PART = 10
 _POLISH = 10_000
+_LARGEST_SAMPLE = 10**7
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,10 @@ def catalogue(
     kept, and from which a later run goes on.
     """
     deadline = Deadline(time_limit)
-    if type(inputs) is not int or not 0 <= inputs <= MAX_INPUTS:
-        raise InputError(f"a catalogue takes 0 to {MAX_INPUTS} inputs, got {inputs!r}")
-    check_seed(seed)
+    inputs = whole(inputs, "the number of inputs", 0, MAX_INPUTS)
+    if sample is not None:
+        sample = whole(sample, "the size of the sample", 1, min(1 << (1 << inputs), _LARGEST_SAMPLE))
+    seed = whole(seed, "the seed", 0)
     journal = Journal(resume)
     with Workers(jobs, scheduler) as workers:
         progress("listing the functions", 0.0)
@@ -96,8 +97,6 @@ def catalogue(
 
 def _sample(inputs: int, size: int, seed: int) -> dict[int, int]:
     functions = 1 << (1 << inputs)
-    if type(size) is not int or not 1 <= size <= min(functions, 10**7):
-        raise InputError(f"a sample takes 1 to {min(functions, 10**7):,} functions, got {size!r}")
     return dict.fromkeys(np.random.default_rng(seed).choice(functions, size, replace=False).tolist(), 1)
 
 

@@ -8,8 +8,8 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import cache
 
+from threshlogic.arguments import whole
 from threshlogic.budget import Progress, silent, worker_count
-from threshlogic.errors import InputError
 from threshlogic.solvers.executor import Journal, Workers
 from threshlogic.threshold.classes import Majorities, Majority, ThresholdClass, count_regular
 
@@ -45,8 +45,7 @@ def census(
     The branches are shared among `jobs` processes or a `scheduler`, and finished ones are kept in the
     file `resume`.
     """
-    if type(inputs) is not int or not 0 <= inputs <= MAX_INPUTS:
-        raise InputError(f"a census takes 0 to {MAX_INPUTS} inputs, got {inputs!r}")
+    inputs = whole(inputs, "the number of inputs", 0, MAX_INPUTS)
     jobs = worker_count(jobs)
     journal, branches = Journal(resume), len(_majorities(inputs).branches)
     spans = [(first, first + _BRANCHES_PER_PART) for first in range(0, branches, _BRANCHES_PER_PART)]

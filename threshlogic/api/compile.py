@@ -7,8 +7,9 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Literal, Unpack, cast
 
-from threshlogic.api.options import BuildOptions, check_choice, check_seed
+from threshlogic.api.options import BuildOptions
 from threshlogic.api.variants import VariantSeparability, check_kind
+from threshlogic.arguments import check_choice, whole
 from threshlogic.budget import Deadline, Progress, silent, worker_count
 from threshlogic.errors import InputError, ProofError, ThreshlogicError
 from threshlogic.evidence.folder import check_destination, write_folder
@@ -93,9 +94,9 @@ def compile(
     is a `VariantNetwork`.
     """
     deadline, (limits, reading) = Deadline(time_limit), take_limits(options)
-    check_choice("objective", objective, OBJECTIVES)
-    check_choice("effort", effort, EFFORTS)
-    check_seed(seed)
+    check_choice(objective, "the objective", OBJECTIVES)
+    check_choice(effort, "the effort", EFFORTS)
+    seed = whole(seed, "the seed", 0)
     check_kind(neuron, max_order, objective=objective != "neurons", **asdict(limits))
     if proof is not None:
         check_destination(proof)

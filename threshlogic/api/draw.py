@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Unpack
 
+from threshlogic.arguments import check_choice
 from threshlogic.budget import Progress, silent
 from threshlogic.errors import InputError
 from threshlogic.formats import registry
@@ -58,8 +59,8 @@ def draw(
     from threshlogic.pictures.views import best_view, picture, png
 
     form, chosen = picture_format(output, to), [cone] if isinstance(cone, str) else list(dict.fromkeys(cone))
-    if view not in (None, *_VIEWS):
-        raise InputError(f"the view must be one of {', '.join(_VIEWS)}; got {view!r}")
+    if view is not None:
+        check_choice(view, "the view", _VIEWS)
     check_sources_survive([source], [output])
     specification = load(source, **options)
     notes = [*specification.notes]

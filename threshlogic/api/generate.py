@@ -13,7 +13,7 @@ from typing import Literal, Unpack
 import numpy as np
 
 from threshlogic.api.compile import CompileResult, Outcome, compile
-from threshlogic.api.options import check_choice
+from threshlogic.arguments import check_choice
 from threshlogic.budget import Deadline, Progress, silent
 from threshlogic.constructions.design import Design
 from threshlogic.constructions.families import design_of
@@ -41,10 +41,10 @@ def generate(
 ) -> CompileResult:
     """The best network found for a named circuit, such as `generate("adder", 8, max_fanin=6)`.
 
-    The options and the result are those of `compile`.
+    The limits, the other options and the result mean what they do in `compile`.
     """
     deadline, limits = Deadline(time_limit), Limits.of(**options)
-    check_choice("objective", objective, OBJECTIVES)
+    check_choice(objective, "the objective", OBJECTIVES)
     optimised = partial(compile, objective=objective, effort=effort, seed=seed, jobs=jobs, progress=progress)
     if str(name).lower() == "turing":
         return optimised(turing_equations(*sizes), time_limit=time_limit, **limits.given)

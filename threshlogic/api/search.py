@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Unpack
 
 from threshlogic.api.compile import Outcome
-from threshlogic.api.options import BuildOptions, check_choice, check_seed
+from threshlogic.api.options import BuildOptions
 from threshlogic.api.search_run import Objective, Place, Run, check_network, conclude, read_small
+from threshlogic.arguments import check_choice, whole
 from threshlogic.budget import Deadline, Progress, silent
 from threshlogic.errors import InputError, ThreshlogicError
 from threshlogic.evidence.minimality import Absence
@@ -89,14 +90,13 @@ def search(
     is split among `jobs` processes or a `scheduler`, and its finished parts are kept in the file `resume`.
     """
     deadline, (limits, reading) = Deadline(time_limit), take_limits(options)
-    check_choice("objective", objective, OBJECTIVES)
-    if neurons is not None and (type(neurons) is not int or neurons < 0):
-        raise InputError(f"neurons must be a whole number of at least 0, got {neurons!r}")
+    check_choice(objective, "the objective", OBJECTIVES)
+    neurons = None if neurons is None else whole(neurons, "neurons", 0)
     if neurons is not None and objective != "neurons":
         raise InputError(
             f"a number of neurons is a question of yes or no, so it takes no objective {objective}"
         )
-    check_seed(seed)
+    seed = whole(seed, "the seed", 0)
     specification = read_small(source, reading, proof)
     with Run(deadline, jobs, scheduler, resume, proof is not None, progress) as run:
         minimiser = Minimiser(specification.table, limits, OBJECTIVES[objective], run.decider, seed)
@@ -134,7 +134,7 @@ def pareto(
 ) -> ParetoResult:
     """A network for each best trade-off of neurons, depth and largest weight."""
     deadline, (limits, reading) = Deadline(time_limit), take_limits(options)
-    check_seed(seed)
+    seed = whole(seed, "the seed", 0)
     specification = read_small(source, reading)
     boxes, searches = [limits], list[Minimiser]()
     with Run(deadline, jobs, scheduler, resume, False, progress) as run, run.stoppable():

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 from numpy.typing import ArrayLike
 
 from threshlogic.api.variants import VariantAnswer, VariantSeparability, check_kind, settling, sigma_pi
+from threshlogic.arguments import check_choice
 from threshlogic.budget import Deadline, Progress, silent
 from threshlogic.errors import InputError, ProofError
 from threshlogic.evidence import separability
@@ -148,9 +149,8 @@ def separable(  # type: ignore[misc]
     `proof` names a folder in which to save the evidence for `check`. A radial `neuron` exists just
     when a threshold one does. A sigma-pi one always does, unless `max_order` limits its products.
     """
-    for name, value, choices in (("objective", objective, _OBJECTIVES), ("method", method, tuple(_SOLVERS))):
-        if value not in choices:
-            raise InputError(f"{name} must be {' or '.join(choices)}, got {value!r}")
+    check_choice(objective, "the objective", _OBJECTIVES)
+    check_choice(method, "the method", _SOLVERS)
     unusual = {"objective": objective != "weight-sum", "method": method != "lp"}
     check_kind(neuron, max_order, max_weight=max_weight, max_fanin=max_fanin, **unusual)
     job = _Job(Limits(max_fanin, max_weight), objective, method, Deadline(time_limit), proof is not None)

@@ -9,6 +9,7 @@ from typing import Unpack
 
 import numpy as np
 
+from threshlogic.arguments import whole
 from threshlogic.errors import InputError
 from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.rows import Row, read_rows, rows_from
@@ -83,8 +84,7 @@ def simulate(
     delays = tuple(delay.name for delay in specification.delays)
     if ticks is not None:
         most = max(len(bits), _MOST_CELLS // (len(inputs) + len(specification.outputs) + len(delays) + 1))
-        if type(ticks) is not int or not len(bits) <= ticks <= most:
-            raise InputError(f"ticks must be a whole number from {len(bits):,} to {most:,}, got {ticks!r}")
+        ticks = whole(ticks, "ticks", len(bits), most)
         bits = np.vstack([bits, np.repeat(bits[-1:], ticks - len(bits), axis=0)])
     values, states = (
         _run(specification, bits) if delays else (specification.evaluate_batch(bits), bits[:, :0])

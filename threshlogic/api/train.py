@@ -12,6 +12,7 @@ import numpy as np
 from threshlogic.api.analog import drive_of
 from threshlogic.api.separable import separable
 from threshlogic.api.verify import Verdict, verify
+from threshlogic.arguments import check_choice, whole
 from threshlogic.budget import Deadline, Progress, silent
 from threshlogic.continuous import stored, waveforms
 from threshlogic.continuous.descent import Descent, descend
@@ -28,7 +29,7 @@ from threshlogic.continuous.fitting import STAGES, Fit, Fitter
 from threshlogic.continuous.hardening import harden
 from threshlogic.continuous.perceptron import Perceptron
 from threshlogic.continuous.plot import plot
-from threshlogic.continuous.reals import positive, whole
+from threshlogic.continuous.reals import positive
 from threshlogic.continuous.stimuli import Drive
 from threshlogic.continuous.timed import Taus, TimedNetwork
 from threshlogic.continuous.transient import shown_signals, transient
@@ -232,8 +233,7 @@ def train_response(
     """
     deadline, rng = Deadline(time_limit), np.random.default_rng(whole(seed, "the seed", 0))
     attempts = whole(attempts, "the number of attempts", 1)
-    if learn not in STAGES:
-        raise InputError(f"what to learn must be one of {', '.join(STAGES)}; got {learn!r}")
+    check_choice(learn, "what to learn", STAGES)
     if (network := timed_network_in(source, format)) is None:
         raise InputError(
             "learning in time starts from a file of timed cells; `analog SOURCE -o FILE.json` makes one"

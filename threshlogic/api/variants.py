@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from threshlogic.arguments import check_choice, whole
 from threshlogic.budget import Deadline, Progress
 from threshlogic.errors import InputError, ProofError
 from threshlogic.evidence import products
@@ -90,12 +91,11 @@ def settling(verdicts: Mapping[str, Separable]) -> str:
 
 def check_kind(neuron: str, max_order: int | None = None, **unsuited: Any) -> None:
     """Refuse options that do not go with the kind of neuron. Sigma-pi takes none of `unsuited`."""
-    if neuron not in KINDS:
-        raise InputError(f"the neuron must be one of {', '.join(KINDS)}; got {neuron!r}")
+    check_choice(neuron, "the neuron", KINDS)
     if max_order is not None and neuron != "sigma-pi":
         raise InputError("--max-order limits the products of a sigma-pi neuron; add --neuron sigma-pi")
-    if max_order is not None and (type(max_order) is not int or max_order < 1):
-        raise InputError(f"max_order must be a whole number of at least 1, got {max_order!r}")
+    if max_order is not None:
+        whole(max_order, "max_order", 1)
     given = [name for name, value in unsuited.items() if value is not None and value is not False]
     if neuron == "radial" and "tolerance" in given:
         raise InputError("--tolerance does not apply to radial neurons, which have no weights to be off")

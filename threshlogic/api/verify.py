@@ -8,6 +8,7 @@ from typing import Unpack
 
 import numpy as np
 
+from threshlogic.arguments import whole
 from threshlogic.budget import Deadline, Progress, silent
 from threshlogic.equivalence.verdict import Difference, Verdict, VerifyResult, answer
 from threshlogic.errors import InputError
@@ -57,9 +58,7 @@ def verify(
     other = holds if b is None else b
     if other is None or (b is not None and holds is not None):
         raise InputError("verify needs either a second source or a property that holds, but not both")
-    for name, value in (("max_rows", max_rows), ("rounds", rounds)):
-        if value is not None and value < 1:
-            raise InputError(f"{name} must be at least 1, got {value}")
+    max_rows, rounds = whole(max_rows, "max_rows", 1), None if rounds is None else whole(rounds, "rounds", 1)
     if proof is not None:
         check_destination(proof)
     if trace is not None:

@@ -7,6 +7,7 @@ from functools import partial
 from operator import add, eq, gt, mul
 from typing import Any, NamedTuple
 
+from threshlogic.arguments import whole
 from threshlogic.constructions import textbook as book
 from threshlogic.constructions.design import Design, Way, bus
 from threshlogic.constructions.textbook import Terms, Word, number, ones
@@ -84,11 +85,11 @@ def _comparator(limits: Limits, n: int) -> Design:
 
 
 def _equality(limits: Limits, n: int) -> Design:
-    def whole(b: Builder, x: Word, y: Word) -> Word:
+    def at_once(b: Builder, x: Word, y: Word) -> Word:
         return [book.flipping(b, number(x) + number(y, -1), [0, 1], (1 << n) - 1)]
 
     starts: list[Way] = [lambda b, x, y: [book.equal(b, x, y, _span(limits, n, 0))]]
-    return Design([bus("a", n), bus("b", n)], ["eq"], eq, starts, [whole])
+    return Design([bus("a", n), bus("b", n)], ["eq"], eq, starts, [at_once])
 
 
 def _adder(limits: Limits, n: int) -> Design:
@@ -186,9 +187,9 @@ def design_of(name: str, sizes: tuple[Any, ...], limits: Limits) -> Design:
     if len(sizes) < needed or (len(sizes) > len(words) and not family.sizes.endswith("...")):
         wanted = f"`{name} {family.sizes}`" if words else f"`{name}`, with no size"
         raise InputError(f"expected {wanted}, got `{' '.join([name, *map(str, sizes)])}`")
+    numbers: list[int] = []
     for at, size in enumerate(sizes):
         letter = words[min(at, len(words) - 1)].strip("[].")
-        least, most = (0, sizes[0]) if letter == "K" else (1, family.largest[at])
-        if type(size) is not int or not least <= size <= most:
-            raise InputError(f"{name}: {letter} must be a whole number from {least} to {most}, got {size!r}")
-    return family.design(limits, *sizes)
+        least, most = (0, numbers[0]) if letter == "K" else (1, family.largest[at])
+        numbers.append(whole(size, f"{name}: {letter}", least, most))
+    return family.design(limits, *numbers)

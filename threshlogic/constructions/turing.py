@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from string import ascii_uppercase
 
+from threshlogic.arguments import whole
 from threshlogic.errors import InputError
 from threshlogic.formats.text import excerpt
 
@@ -25,12 +26,9 @@ def turing_equations(*sizes: int | str) -> str:
     """
     if len(sizes) not in (2, 3):
         raise InputError(f"expected `turing {SIZES}`, as in `turing {_EXAMPLE} 6`")
-    table, cells, *start = sizes
-    if type(cells) is not int or not 1 <= cells <= _MOST_CELLS:
-        raise InputError(f"turing: N must be a whole number from 1 to {_MOST_CELLS}, got {cells!r}")
-    first = start[0] if start else cells // 2
-    if type(first) is not int or not 0 <= first < cells:
-        raise InputError(f"turing: K must be a whole number from 0 to {cells - 1}, got {first!r}")
+    table, length, *start = sizes
+    cells = whole(length, "turing: N", 1, _MOST_CELLS)
+    first = whole(start[0], "turing: K", 0, cells - 1) if start else cells // 2
     return "".join(f"{line}\n" for line in _lines(_rules(str(table)), cells, first))
 
 

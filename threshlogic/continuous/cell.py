@@ -16,8 +16,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from threshlogic.arguments import whole
 from threshlogic.continuous.activations import Activation, Identity
-from threshlogic.continuous.reals import Reals, real, reals, whole
+from threshlogic.continuous.reals import Reals, real, reals
 from threshlogic.errors import InputError
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -45,14 +45,6 @@ def reals(values: Any, what: str) -> Reals:
     for wrong in array[~(np.abs(array) <= LARGEST)][:1]:
         real(wrong, f"each of {what}")
     return array
-
-
-def whole(value: Any, what: str, least: int, most: int | None = None) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
-        raise InputError(f"{what} must be a whole number of at least {least}, got {value!r}")
-    if most is not None and int(value) > most:
-        raise InputError(f"{what} may be at most {most:,}, got {int(value):,}")
-    return int(value)
 
 
 def number_in(text: str, what: str) -> float:

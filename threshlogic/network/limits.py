@@ -10,6 +10,7 @@ from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
+from threshlogic.arguments import check_choice, whole
 from threshlogic.errors import InputError
 from threshlogic.network.metrics import Metrics, fanouts, levels
 from threshlogic.network.neuron import FIRST_INPUT, Neuron
@@ -52,9 +53,8 @@ class Limits:
 
     def __post_init__(self) -> None:
         for name in ("max_fanin", "max_weight", "max_depth", "max_threshold", "max_fanout"):
-            value, least = getattr(self, name), int(name != "max_threshold")
-            if value is not None and (type(value) is not int or value < least):
-                raise InputError(f"{name} must be a whole number of at least {least}, got {value!r}")
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, whole(value, name, int(name != "max_threshold")))
         for name in ("non_negative", "layered", "majority"):
             if type(value := getattr(self, name)) is not bool:
                 raise InputError(f"{name} must be True or False, got {value!r}")
@@ -69,8 +69,7 @@ class Limits:
         target = given.pop("target", None)
         if target is None:
             return cls(**given)
-        if target not in TARGETS:
-            raise InputError(f"the target must be one of {', '.join(TARGETS)}; got {target!r}")
+        check_choice(target, "the target", TARGETS)
         return cls(**given) & TARGETS[target]
 
     def __and__(self, other: Limits) -> Limits:
