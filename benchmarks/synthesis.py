@@ -54,23 +54,26 @@ def measured(path: Path) -> Result:
     return Result(count, max((level[signal] for signal in outputs), default=0), network.metrics.max_fanin)
 
 
-def timed(command: list[str], folder: Path) -> float:
+def timed(command: list[str], folder: Path, result: str) -> float:
     start = time.perf_counter()
-    subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if done.returncode or not (folder / result).exists():  # ABC's status is 0 even when it fails
+        raise RuntimeError(done.stdout + done.stderr)
     return time.perf_counter() - start
 
 
 def run_peer(binary: Path, source: Path, track: str, folder: Path) -> tuple[Result, float]:
-    # ABC has no quoting, so it gets a copy with a plain name.
-    name = Path(shutil.copy(source, folder / f"source{source.suffix}")).name
-    read = (
-        f"read_truth -xf {name}; collapse; strash; dc2; dc2" if source.suffix == ".truth" else f"read {name}"
-    )
+    # ABC has no quoting, so it gets a copy with a plain name. threABC cannot read a .truth file.
+    if source.suffix == ".truth":
+        tl.convert(source, folder / "source.pla")
+        read = "read source.pla; collapse; strash; dc2; dc2"
+    else:
+        read = f"read {Path(shutil.copy(source, folder / f'source{source.suffix}')).name}"
     results, seconds = [], []
     for number, flow in enumerate(FLOWS[:1] if track == "depth" else FLOWS):
         files = f"mapped{number}.th", f"collapsed{number}.th"
         script = f"{read}; strash; comb; {flow}; write_th {files[0]}; merge_th -B 100; write_th {files[1]}"
-        seconds.append(timed([str(binary.resolve()), "-c", script], folder))
+        seconds.append(timed([str(binary.resolve()), "-c", script], folder, files[1]))
         results += [measured(folder / file) for file in files]
     if track == "depth":
         return results[0], seconds[0]
@@ -88,7 +91,7 @@ def run_ours(source: Path, track: str, effort: str, depth: int | None, folder: P
     command = [sys.executable, "-m", "threshlogic", "compile", str(source.resolve()), "--cut-latches"]
     command += ["--effort", effort, "--max-weight", str(MAX_WEIGHT), "-o", "ours.th"]
     command += [] if track == "free" else ["--max-fanin", str(MAX_FANIN)]
-    seconds = timed(command + ([] if depth is None else ["--max-depth", str(depth)]), folder)
+    seconds = timed(command + ([] if depth is None else ["--max-depth", str(depth)]), folder, "ours.th")
     return measured(folder / "ours.th"), seconds
 
 
@@ -116,8 +119,8 @@ def main() -> int:
                 peer = peer or (options.recorded and recorded_peer(options.recorded, source, options.track))
                 depth = peer[0].depth if options.track == "depth" else None
                 ours = run_ours(source, options.track, options.effort, depth, Path(name))
-            except subprocess.CalledProcessError as error:
-                print(f"| {source.stem} | failed: {(error.stdout + error.stderr).strip()[-200:]} |")
+            except (RuntimeError, tl.ThreshlogicError) as error:
+                print(f"| {source.stem} | failed: {' '.join(str(error).split())[-200:]} |")
                 failures += 1
                 continue
         cells = [f"{r.neurons} | {r.depth} | {seconds:.1f}" for r, seconds in filter(None, (ours, peer))]
