@@ -81,7 +81,7 @@ def test_batch(tmp_path):
     assert resumed() == (0, [True, True, True])
     assert resumed("--max-depth", 1) == (1, [False, False, False])
     with pytest.raises(tl.InputError, match="would replace the source"):
-        tl.batch(files.values(), tmp_path, extension="truth")
+        tl.batch(files.values(), tmp_path, to="truth")
     with pytest.raises(tl.InputError, match="would replace that of"):
         tl.batch([files["xor"], tmp_path / "xor.blif"], tmp_path / "out")
 

@@ -30,7 +30,7 @@ def test_their_loss_is_noted(network, options, tmp_path):
 
 def test_a_batch_notes_it_too(tmp_path):
     (source := tmp_path / "and.eqn").write_text("f = a & b")
-    [item] = tl.batch(str(source), tmp_path, extension="v", tolerance="5%")
+    [item] = tl.batch(str(source), tmp_path, to="verilog", tolerance="5%")
     assert item and "physical thresholds" in item.notes[0]
 
 

@@ -67,7 +67,7 @@ def test_limits_and_objectives_agree_with_brute_force(method, cases):
             table_of(np.where(cared, values, DONT_CARE)),
             max_weight=weight,
             max_fanin=fanin,
-            objective="max-weight" if flattest else "weight-sum",
+            objective="max-weight" if flattest else "weights",
             method=method,
         )
         assert result.separable == (len(fits) > 0)

@@ -16,7 +16,7 @@ from threshlogic.api.options import BuildOptions
 from threshlogic.budget import Progress, silent
 from threshlogic.errors import InputError
 from threshlogic.formats.sources import load
-from threshlogic.formats.targets import check_ports, check_target, save
+from threshlogic.formats.targets import check_ports, check_target, save, writable_format
 from threshlogic.network.limits import take_limits
 from threshlogic.network.metrics import Metrics
 from threshlogic.network.specification import Specification
@@ -46,7 +46,7 @@ def batch(
     sources: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     folder: str | os.PathLike[str],
     *,
-    extension: str = "json",
+    to: str = "json",
     objective: Literal["neurons", "depth", "wires", "weights"] = "neurons",
     effort: Literal["fast", "normal", "high"] = "normal",
     time_limit: float | None = None,
@@ -56,7 +56,7 @@ def batch(
     progress: Progress = silent,
     **options: Unpack[BuildOptions],
 ) -> list[BatchItem]:
-    """Compile each file to one of the same stem in a folder. `time_limit` is for each file.
+    """Compile each file to one of the same stem in a folder, in the format `to`. `time_limit` is for each.
 
     A file that cannot be used does not stop the others. One that an earlier run compiled with the same
     settings is skipped, unless it or its result has changed since.
@@ -71,7 +71,7 @@ def batch(
     }
     compile("a", **settings)  # refuses bad settings before any work
     files = [sources] if isinstance(sources, str | os.PathLike) else sources
-    targets = _targets([*map(Path, files)], Path(folder), extension.removeprefix("."))
+    targets = _targets([*map(Path, files)], Path(folder), writable_format("the results", to).extensions[0])
     journal, items = Journal(Path(folder, JOURNAL)), dict[Path, BatchItem]()
 
     def parts() -> Iterator[tuple[tuple[Path, str], tuple[Any, ...]]]:
@@ -104,7 +104,7 @@ def batch(
 
 def _targets(sources: list[Path], folder: Path, extension: str) -> dict[Path, Path]:
     """Where each result goes. No result may replace a source or another result."""
-    targets = {source: folder / f"{source.stem}.{extension}" for source in sources}
+    targets = {source: folder / f"{source.stem}{extension}" for source in sources}
     taken = {os.path.realpath(source).casefold(): f"the source {source}" for source in sources}
     for source, target in targets.items():
         if (place := os.path.realpath(target).casefold()) in taken:

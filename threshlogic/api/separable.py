@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from threshlogic.evidence.equivalence import Evidence
 
 _SOLVERS = {"lp": solve, "sat": solve_by_sat}
-_OBJECTIVES = ("weight-sum", "max-weight")
+_OBJECTIVES = ("weights", "max-weight")
 _REFUTATION_EFFORT = 30_000
 _RECHECK_GRACE_SECONDS = 1
 _RECHECK_ROUNDS = 2  # for weights that are already proved, when no proof is to be saved
@@ -135,7 +135,7 @@ def separable(  # type: ignore[misc]
     *,
     max_weight: int | None = None,
     max_fanin: int | None = None,
-    objective: Literal["weight-sum", "max-weight"] = "weight-sum",
+    objective: Literal["weights", "max-weight"] = "weights",
     method: Literal["lp", "sat"] = "lp",
     neuron: Kind = "threshold",
     max_order: int | None = None,
@@ -151,7 +151,7 @@ def separable(  # type: ignore[misc]
     """
     check_choice(objective, "the objective", _OBJECTIVES)
     check_choice(method, "the method", _SOLVERS)
-    unusual = {"objective": objective != "weight-sum", "method": method != "lp"}
+    unusual = {"objective": objective != "weights", "method": method != "lp"}
     check_kind(neuron, max_order, max_weight=max_weight, max_fanin=max_fanin, **unusual)
     job = _Job(Limits(max_fanin, max_weight), objective, method, Deadline(time_limit), proof is not None)
     if proof is not None:

@@ -18,7 +18,7 @@ _STATUS = {None: Status.BAD_INPUT, "impossible": Status.NO, "unknown": Status.UN
 @click.command("batch", cls=GuidedCommand)
 @click.argument("sources", nargs=-1, required=True, metavar="FILE...")
 @click.option("-o", "--output", "folder", required=True, metavar="DIR", help="The folder for the networks.")
-@click.option("--extension", default="json", show_default=True, metavar="EXT", help="The format to write.")
+@click.option("--to", default="json", show_default=True, metavar="NAME", help="The format to write.")
 @building.goal_options
 @building.hardware_options
 @building.effort_option

@@ -29,8 +29,8 @@ _STATUSES = {True: Status.YES, False: Status.NO, None: Status.UNKNOWN}
 @click.option("--max-fanin", type=click.IntRange(1), metavar="K", help="The most inputs that may be used.")
 @click.option(
     "--objective",
-    type=click.Choice(["weight-sum", "max-weight"]),
-    default="weight-sum",
+    type=click.Choice(["weights", "max-weight"]),
+    default="weights",
     show_default=True,
     help="What to make smallest.",
 )
