@@ -11,10 +11,12 @@ from threshlogic.api.draw import Drawing, draw
 from threshlogic.api.generate import generate
 from threshlogic.api.info import Info, info
 from threshlogic.api.search import ParetoResult, SearchResult, fit_weights, pareto, search, smallest_networks
-from threshlogic.api.separable import OutputSeparability, Separability, separable, separable_batch
+from threshlogic.api.separable import separable, separable_batch
+from threshlogic.api.separable_results import OutputSeparability, Separability
 from threshlogic.api.simulate import Simulation, simulate
 from threshlogic.api.table import table
-from threshlogic.api.train import ResponseResult, TrainResult, train, train_response
+from threshlogic.api.train import TrainResult, train
+from threshlogic.api.train_response import ResponseResult, train_response
 from threshlogic.api.variants import VariantAnswer, VariantSeparability
 from threshlogic.api.verify import Difference, Verdict, VerifyResult, verify
 from threshlogic.continuous.files import load_waveforms

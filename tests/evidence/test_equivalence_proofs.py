@@ -14,7 +14,7 @@ from threshlogic.api.verify import verify
 from threshlogic.equivalence.sweep import sweep
 from threshlogic.errors import InputError, ProofError
 from threshlogic.evidence.equivalence import Evidence, recheck
-from threshlogic.evidence.folder import MANIFEST, read_items
+from threshlogic.evidence.folder import MANIFEST
 from threshlogic.evidence.lemmas import TWIN, Log, check_log
 from threshlogic.evidence.pacing import Pace
 from threshlogic.evidence.question import Question
@@ -50,7 +50,7 @@ def test_a_proof_holds_for_its_own_circuits_only(method, tmp_path):
     assert "are equivalent" in run("check", tmp_path).stdout
     save(load(wrong).network, tmp_path / "right.json")
     with pytest.raises(ProofError):
-        recheck(read_items(tmp_path)[0], tmp_path)
+        recheck(json.loads((tmp_path / MANIFEST).read_text())["items"][0], tmp_path)
     assert run("check", tmp_path).exit_code == 1
 
 

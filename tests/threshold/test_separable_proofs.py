@@ -13,7 +13,7 @@ from threshlogic.budget import Deadline
 from threshlogic.errors import InputError, ProofError
 from threshlogic.evidence import separability
 from threshlogic.evidence.claims import Claim, complete_weight
-from threshlogic.evidence.folder import MANIFEST, read_items
+from threshlogic.evidence.folder import MANIFEST
 from threshlogic.evidence.separability import Exclusion, Pair, RowSum, Split, Witness, check
 from threshlogic.formats.sources import load
 from threshlogic.logic.table import CubeTable
@@ -72,7 +72,7 @@ def test_bad_options_are_refused(options):
 )
 def test_an_outside_checker_accepts_the_drat_proofs(status, arguments, tmp_path):
     assert run("separable", *arguments, "--proof", tmp_path).exit_code == status
-    [item] = [item for item in read_items(tmp_path) if "cnf" in item]
+    [item] = [item for item in json.loads((tmp_path / MANIFEST).read_text())["items"] if "cnf" in item]
     formula = dratify.parse_dimacs((tmp_path / item["cnf"]).read_text())
     assert dratify.check_proof(formula, (tmp_path / item["drat"]).read_text()).ok
     checked = run("check", tmp_path)

@@ -20,7 +20,8 @@ from threshlogic.formats.targets import check_ports, check_target, save, writabl
 from threshlogic.network.limits import take_limits
 from threshlogic.network.metrics import Metrics
 from threshlogic.network.specification import Specification
-from threshlogic.solvers.executor import Journal, Workers
+from threshlogic.solvers.executor import Workers
+from threshlogic.solvers.journal import Journal
 
 JOURNAL = ".threshlogic-batch"
 

@@ -19,7 +19,8 @@ from threshlogic.exact.cubes import Decider
 from threshlogic.exact.minimiser import Minimiser
 from threshlogic.formats.targets import write_atomically
 from threshlogic.network.limits import Limits
-from threshlogic.solvers.executor import Journal, Workers
+from threshlogic.solvers.executor import Workers
+from threshlogic.solvers.journal import Journal
 from threshlogic.synthesis.objective import OBJECTIVES
 from threshlogic.threshold.effort import Effort
 

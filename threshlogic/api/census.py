@@ -10,7 +10,8 @@ from functools import cache
 
 from threshlogic.arguments import whole
 from threshlogic.budget import Progress, silent, worker_count
-from threshlogic.solvers.executor import Journal, Workers
+from threshlogic.solvers.executor import Workers
+from threshlogic.solvers.journal import Journal
 from threshlogic.threshold.classes import Majorities, Majority, ThresholdClass, count_regular
 
 MAX_INPUTS = 8

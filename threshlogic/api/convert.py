@@ -1,4 +1,4 @@
-"""Change a source's format, but not its structure."""
+"""`convert`: change a source's format, but not its structure."""
 
 from __future__ import annotations
 

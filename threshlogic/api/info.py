@@ -1,4 +1,4 @@
-"""Describe a source as it stands, without compiling it."""
+"""`info`: describe a source as it stands, without compiling it."""
 
 from __future__ import annotations
 

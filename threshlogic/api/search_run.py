@@ -32,7 +32,8 @@ from threshlogic.network.limits import Limits
 from threshlogic.network.network import Network
 from threshlogic.network.rails import single_rail
 from threshlogic.network.specification import Specification
-from threshlogic.solvers.executor import Journal, Workers
+from threshlogic.solvers.executor import Workers
+from threshlogic.solvers.journal import Journal
 from threshlogic.threshold.effort import Effort, Spent
 
 MAX_INPUTS = 16

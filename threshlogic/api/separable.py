@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from numpy.typing import ArrayLike
 
+from threshlogic.api.separable_results import OutputSeparability, Separability, network_of
 from threshlogic.api.variants import VariantAnswer, VariantSeparability, check_kind, settling, sigma_pi
 from threshlogic.arguments import check_choice
 from threshlogic.budget import Deadline, Progress, silent
@@ -17,15 +18,13 @@ from threshlogic.errors import InputError, ProofError
 from threshlogic.evidence import separability
 from threshlogic.evidence.folder import check_destination, write_folder
 from threshlogic.evidence.pacing import OutOfTime, Pace
-from threshlogic.evidence.separability import Proof, Refutation, Witness
+from threshlogic.evidence.separability import Proof, Refutation
 from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.sources import Source, load
 from threshlogic.logic.bits import as_bits
 from threshlogic.logic.names import listing
-from threshlogic.logic.table import DONT_CARE, TruthTable, check_table_size
+from threshlogic.logic.table import DONT_CARE, check_table_size
 from threshlogic.network.limits import Limits
-from threshlogic.network.network import Network
-from threshlogic.network.neuron import FIRST_INPUT, Neuron
 from threshlogic.network.specification import Specification
 from threshlogic.network.variants import Kind, Radial
 from threshlogic.threshold.batch import Separations, separate_tables
@@ -33,7 +32,7 @@ from threshlogic.threshold.by_sat import refute, solve_by_sat
 from threshlogic.threshold.effort import UNITS_PER_SECOND, Effort, Spent
 from threshlogic.threshold.posing import one_output, pose
 from threshlogic.threshold.problem import Problem
-from threshlogic.threshold.single import POLISH, UNKNOWN, Separable, Separation, solve, voting_game
+from threshlogic.threshold.single import POLISH, UNKNOWN, Separable, Separation, solve
 from threshlogic.threshold.witnesses import shorten
 
 if TYPE_CHECKING:
@@ -44,82 +43,6 @@ _OBJECTIVES = ("weights", "max-weight")
 _REFUTATION_EFFORT = 30_000
 _RECHECK_GRACE_SECONDS = 1
 _RECHECK_ROUNDS = 2  # for weights that are already proved, when no proof is to be saved
-
-
-@dataclass(frozen=True)
-class OutputSeparability:
-    """The answer for one output. It is true if that is yes, and otherwise its weights are None."""
-
-    verdict: Separable
-    weights: Mapping[str, int] | None
-    threshold: int | None
-    minimal: bool  # whether the weights are proved to be the smallest
-    witness: Witness | None  # None for a no that is due to the limits alone
-    proved: tuple[str, ...]  # what the checker confirmed about neurons that do not exist
-
-    @property
-    def separable(self) -> bool | None:
-        return None if self.verdict is Separable.UNKNOWN else self.verdict is Separable.YES
-
-    def __bool__(self) -> bool:
-        return self.verdict is Separable.YES
-
-    @property
-    def neuron(self) -> Neuron | None:
-        """The neuron, over the signals of the inputs."""
-        if self.weights is None or self.threshold is None:
-            return None
-        terms = {signal: weight for signal, weight in enumerate(self.weights.values(), FIRST_INPUT) if weight}
-        return Neuron(tuple(terms), tuple(terms.values()), self.threshold)
-
-    @property
-    def voting_game(self) -> str | None:
-        if self.weights is None or self.threshold is None:
-            return None
-        return voting_game(self.weights.values(), self.threshold)
-
-
-@dataclass(frozen=True)
-class Separability(OutputSeparability):
-    """The answers for all outputs.
-
-    The inherited fields are those of the output that settles the verdict: the first no, else the
-    first unknown, else the first output.
-    """
-
-    output: str  # the name of that output
-    inputs: tuple[str, ...]
-    outputs: Mapping[str, OutputSeparability]
-    notes: tuple[str, ...]
-    _table: TruthTable | None = field(default=None, repr=False, compare=False)  # of 2 or 3 inputs
-
-    @property
-    def network(self) -> Network:
-        """A neuron for each output that has one."""
-        return _network(self.inputs, self.outputs)
-
-    def cube(self) -> str:
-        """An SVG of each output's square or cube, with its line, plane or witness."""
-        from threshlogic.pictures.cube import Panel, cube
-
-        if self._table is None:
-            raise InputError(f"a cube shows 2 or 3 inputs, and this source has {len(self.inputs)}")
-        panels = [
-            Panel(name, values, one.neuron, (w.true_counts, w.false_counts) if (w := one.witness) else None)
-            for (name, one), values in zip(self.outputs.items(), self._table.values.tolist())
-        ]
-        return cube(self.inputs, panels)
-
-    def _repr_html_(self) -> str:
-        from threshlogic.pictures.cube import MOST_CUBES
-        from threshlogic.pictures.notebook import answers_html, image
-
-        settled = all(one.neuron or one.witness for one in self.outputs.values())
-        if self._table and settled and len(self.outputs) <= MOST_CUBES:
-            return image(self.cube(), f"separable: {self.verdict}")
-        return answers_html(
-            self.inputs, [(k, v.verdict, v.neuron, v.proved) for k, v in self.outputs.items()]
-        )
 
 
 @overload
@@ -242,7 +165,7 @@ class _Job:
         self, specification: Specification, answers: Mapping[str, OutputSeparability]
     ) -> tuple[Evidence | None, tuple[str, ...]]:
         """Have the equivalence checker confirm the weights. Returns its evidence, or a note."""
-        network = _network(specification.inputs, answers)
+        network = network_of(specification.inputs, answers)
         if not network.outputs:
             return None, ()
         from threshlogic.api.verify import verify
@@ -301,12 +224,6 @@ def _radial(answer: OutputSeparability) -> VariantAnswer:
 def _lacking_drat(answers: Mapping[str, OutputSeparability], proofs: list[tuple[int, Proof]]) -> list[str]:
     refuted = {output for output, each in proofs if isinstance(each, Refutation)}
     return [name for i, name in enumerate(answers) if answers[name].separable is False and i not in refuted]
-
-
-def _network(inputs: tuple[str, ...], answers: Mapping[str, OutputSeparability]) -> Network:
-    neurons = {name: neuron for name, answer in answers.items() if (neuron := answer.neuron)}
-    signals = {name: signal for signal, name in enumerate(neurons, FIRST_INPUT + len(inputs))}
-    return Network(inputs, neurons.values(), signals)
 
 
 def _save(

@@ -1,4 +1,4 @@
-"""Evaluate a source on given rows."""
+"""`simulate`: evaluate a source on given rows."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from threshlogic.formats.rows import Row, read_rows, rows_from
 from threshlogic.formats.sources import Source, load, read_bytes
 from threshlogic.logic.bits import Bits, as_bits
 from threshlogic.logic.names import listing
-from threshlogic.logic.table import DONT_CARE, SYMBOLS
+from threshlogic.logic.table import DONT_CARE, symbol_string
 from threshlogic.network.specification import Specification
 from threshlogic.network.ticks import run_ticks
 
@@ -47,8 +47,7 @@ class Simulation:
     def strings(self, *, state: bool = False) -> dict[str, str]:
         """For each output, or with `state` each delay, a string with its `0`, `1` or `-` on each row."""
         names, values = (self.delays, self.states) if state else (self.outputs, self.values)
-        symbols = np.frombuffer(SYMBOLS.encode(), np.uint8)
-        return {name: symbols[column].tobytes().decode() for name, column in zip(names, values.T)}
+        return dict(zip(names, map(symbol_string, values.T)))
 
 
 def simulate(

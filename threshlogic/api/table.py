@@ -1,4 +1,4 @@
-"""The `table` verb."""
+"""`table`: every row of a source."""
 
 from __future__ import annotations
 

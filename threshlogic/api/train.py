@@ -1,4 +1,4 @@
-"""`train`: learn a table by the perceptron rule or by gradient descent, or learn a response in time."""
+"""`train`: learn a table by the perceptron rule or by gradient descent."""
 
 from __future__ import annotations
 
@@ -9,38 +9,20 @@ from typing import Literal, NamedTuple, Unpack
 
 import numpy as np
 
-from threshlogic.api.analog import drive_of
 from threshlogic.api.separable import separable
 from threshlogic.api.verify import Verdict, verify
-from threshlogic.arguments import check_choice, whole
+from threshlogic.arguments import whole
 from threshlogic.budget import Deadline, Progress, silent
-from threshlogic.continuous import stored, waveforms
 from threshlogic.continuous.descent import Descent, descend
-from threshlogic.continuous.files import (
-    Drivers,
-    FileName,
-    Recording,
-    listed,
-    load_waveforms,
-    output_format,
-    timed_network_in,
-)
-from threshlogic.continuous.fitting import STAGES, Fit, Fitter
 from threshlogic.continuous.hardening import harden
 from threshlogic.continuous.perceptron import Perceptron
-from threshlogic.continuous.plot import plot
 from threshlogic.continuous.reals import positive
-from threshlogic.continuous.stimuli import Drive
-from threshlogic.continuous.timed import Taus, TimedNetwork
-from threshlogic.continuous.transient import shown_signals, transient
-from threshlogic.continuous.waveforms import Waveforms
+from threshlogic.continuous.timed import TimedNetwork
 from threshlogic.errors import InputError, ProofError
 from threshlogic.evidence.separability import Witness
 from threshlogic.formats.options import ReadOptions
 from threshlogic.formats.sources import Source, load
-from threshlogic.formats.targets import write_atomically
 from threshlogic.logic.bits import Bits, bit_string, rows_of
-from threshlogic.logic.names import listing
 from threshlogic.logic.table import DONT_CARE, CubeTable
 from threshlogic.network.network import Network
 from threshlogic.network.neuron import FIRST_INPUT
@@ -185,79 +167,4 @@ def _mistakes(
     names = np.array(specification.outputs, object)
     return tuple(
         Mistake(bit_string(rows[at]), tuple(names[wrong[at]])) for at in np.flatnonzero(wrong.any(axis=1))
-    )
-
-
-@dataclass(frozen=True, eq=False)
-class ResponseResult(Fit):
-    """The answer to `train_response`."""
-
-    start: TimedNetwork
-    targets: Waveforms
-    notes: tuple[str, ...]
-    _drive: Drive = field(repr=False)
-
-    def waveforms(self) -> Waveforms:
-        """What the trained network does under the same inputs."""
-        return transient(self.network, self._drive, list(self.targets.signals), 1001, 0.1, silent).waveforms
-
-    def save(self, path: FileName) -> None:
-        """Write the trained network (.json), its waveforms (.csv) or their plot with the targets."""
-        if (format := output_format(path, True)) == "json":
-            data = stored.write(self.network)
-        elif format == "csv":
-            data = waveforms.write(self.waveforms())
-        else:
-            data = plot({"trained": self.waveforms(), "target": self.targets}, format, self.network.inputs)
-        write_atomically(path, data)
-
-
-def train_response(
-    source: TimedNetwork | FileName,
-    target: Recording,
-    *,
-    drive: Drivers | None = None,
-    learn: Literal["both", "weights", "tau"] = "both",
-    tau: Taus | None = None,
-    attempts: int = 3,
-    seed: int = 0,
-    time_limit: float | None = None,
-    progress: Progress = silent,
-    format: str | None = None,
-) -> ResponseResult:
-    """Fit a timed network's weights and then its time constants to target waveforms.
-
-    The source gives the wires and the values to start from, and `tau` may replace its τ. Columns of `target`
-    that name cells or outputs are fitted. Those that name inputs drive them, unless `drive` does.
-    If the error that is left does not look like noise, other starts are tried, up to `attempts` in all.
-    """
-    deadline, rng = Deadline(time_limit), np.random.default_rng(whole(seed, "the seed", 0))
-    attempts = whole(attempts, "the number of attempts", 1)
-    check_choice(learn, "what to learn", STAGES)
-    if (network := timed_network_in(source, format)) is None:
-        raise InputError(
-            "learning in time starts from a file of timed cells; `analog SOURCE -o FILE.json` makes one"
-        )
-    network, recording = network.with_tau({} if tau is None else tau), load_waveforms(target)
-    notes: list[str] = []
-    signals = network.wiring.signal | shown_signals(network, ())
-    signals = {name: signal for name, signal in signals.items() if signal >= network.wiring.first_cell}
-    if not (columns := recording.matching(signals)):
-        raise InputError(
-            f"the target has {listing(recording.signals)}, and none is one of the cells {listing(signals)}"
-        )
-    if recording.times[0] < 0 or recording.times[-1] <= 0:
-        raise InputError(
-            "the target's times must not be negative, and must end above 0; "
-            f"they run from {recording.times[0]:g} to {recording.times[-1]:g}"
-        )
-    stimuli = drive_of(network, [recording, *listed(drive)], float(recording.times[-1]), notes)
-    targets = {signals[name]: values for name, values in columns.items()}
-    fit = Fitter(network, stimuli, recording.times, targets, deadline).fit(learn, attempts, rng, progress)
-    return ResponseResult(
-        **vars(fit),
-        start=network,
-        targets=Waveforms(recording.times, columns),
-        notes=tuple(notes),
-        _drive=stimuli,
     )

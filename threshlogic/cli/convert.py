@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from threshlogic.cli.guidance import GuidedCommand
-from threshlogic.cli.output import json_option, print_json, print_notes
+from threshlogic.cli.output import file_or_pipe, json_option, print_notes, print_written
 from threshlogic.cli.sources import read_options, read_source, source_argument
 from threshlogic.cli.variants import KINDS
 from threshlogic.formats.registry import FORMATS
@@ -42,23 +42,3 @@ def command(
     result = convert(specification, output, to=to, neuron=options["neuron"])
     print_notes(result.notes, printed=specification.notes)
     print_written(output, result.data, as_json, format=result.format)
-
-
-def file_or_pipe(output: str | None, to: str | None, as_json: bool) -> str | None:
-    """The file to write, or None for standard output."""
-    if output not in (None, "-"):
-        return output
-    if to is None or as_json:
-        raise click.UsageError(
-            "give -o FILE" if as_json else "give -o FILE, or --to NAME for standard output"
-        )
-    return None
-
-
-def print_written(output: str | None, data: bytes, as_json: bool, **facts: str) -> None:
-    if output is None:
-        click.echo(data, nl=False)
-    elif as_json:
-        print_json({"output": output, **facts, "bytes": len(data)})
-    else:
-        click.echo(f"wrote {click.format_filename(output)}")

@@ -6,9 +6,8 @@ from typing import Any
 
 import click
 
-from threshlogic.cli.convert import file_or_pipe, print_written
 from threshlogic.cli.guidance import GuidedCommand
-from threshlogic.cli.output import json_option, print_notes, progress_bar
+from threshlogic.cli.output import file_or_pipe, json_option, print_notes, print_written, progress_bar
 from threshlogic.cli.sources import read_options, read_source, source_argument
 
 

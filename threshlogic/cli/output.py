@@ -65,3 +65,23 @@ def progress_bar() -> Iterator[Progress]:
                 bar.update(bar.task_ids[0], description=rich.markup.escape(activity), completed=done)
 
         yield report
+
+
+def file_or_pipe(output: str | None, to: str | None, as_json: bool) -> str | None:
+    """The file to write, or None for standard output."""
+    if output not in (None, "-"):
+        return output
+    if to is None or as_json:
+        raise click.UsageError(
+            "give -o FILE" if as_json else "give -o FILE, or --to NAME for standard output"
+        )
+    return None
+
+
+def print_written(output: str | None, data: bytes, as_json: bool, **facts: str) -> None:
+    if output is None:
+        click.echo(data, nl=False)
+    elif as_json:
+        print_json({"output": output, **facts, "bytes": len(data)})
+    else:
+        click.echo(f"wrote {click.format_filename(output)}")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from threshlogic.cli.building import proof_option
 from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import json_option, print_json, print_notes, progress_bar
 from threshlogic.cli.sources import read_options, read_source, source_argument
@@ -15,7 +16,7 @@ from threshlogic.cli.variants import answer_fields, answer_lines, max_order_opti
 from threshlogic.cli.witnesses import explanation, witness_fields
 
 if TYPE_CHECKING:
-    from threshlogic.api.separable import OutputSeparability
+    from threshlogic.api.separable_results import OutputSeparability
 
 _SETTINGS = ("max_weight", "max_fanin", "objective", "method", "neuron", "max_order", "proof")
 _STATUSES = {True: Status.YES, False: Status.NO, None: Status.UNKNOWN}
@@ -44,7 +45,7 @@ _STATUSES = {True: Status.YES, False: Status.NO, None: Status.UNKNOWN}
 @neuron_option
 @max_order_option
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Stop with the best weights, or unknown.")
-@click.option("--proof", metavar="DIR", help="Save the evidence, for `threshlogic check DIR`.")
+@proof_option
 @read_options
 @json_option
 @click.pass_context

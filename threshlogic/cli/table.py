@@ -1,4 +1,4 @@
-"""The `table` command."""
+"""`threshlogic table`."""
 
 from __future__ import annotations
 

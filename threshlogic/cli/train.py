@@ -17,7 +17,8 @@ from threshlogic.cli.status import Status
 from threshlogic.cli.witnesses import explanation, witness_fields
 
 if TYPE_CHECKING:
-    from threshlogic.api.train import ResponseResult, TrainResult
+    from threshlogic.api.train import TrainResult
+    from threshlogic.api.train_response import ResponseResult
 
 _FOR_DESCENT = ("activation", "rate")
 _FOR_ROWS = ("hidden", "epochs", *_FOR_DESCENT)
@@ -82,7 +83,8 @@ def command(
       threshlogic train "a ^ b" --hidden 2 -o xor.json
       threshlogic train cells.json --target measured.csv -o fitted.json -o fit.svg
     """
-    from threshlogic.api.train import train, train_response
+    from threshlogic.api.train import train
+    from threshlogic.api.train_response import train_response
     from threshlogic.continuous.files import output_format
     from threshlogic.formats.targets import check_target, save
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from threshlogic.budget import Deadline
+from threshlogic.cli.building import proof_option
 from threshlogic.cli.guidance import GuidedCommand
 from threshlogic.cli.output import counted, json_option, print_json, print_notes, progress_bar
 from threshlogic.cli.sources import read_options, read_source, split_sources
@@ -45,7 +46,7 @@ _METHODS = {
 @click.option(
     "--max-rows", type=click.IntRange(1), default=20, metavar="N", help="List up to N differing rows."
 )
-@click.option("--proof", metavar="DIR", help="Save the evidence, for 'threshlogic check'.")
+@proof_option
 @click.option("--miter", metavar="FILE", help="Also write the problem, as .cnf (DIMACS) or .opb.")
 @click.option("--trace", metavar="FILE", help="Write a failing run's inputs, as .csv, .tsv or .vcd.")
 @read_options

@@ -10,7 +10,8 @@ from typing import Any
 from threshlogic.continuous.activations import KINDS, Activation
 from threshlogic.continuous.timed import TimedCell, TimedNetwork
 from threshlogic.errors import InputError
-from threshlogic.formats.native import TIMED_FORMAT, json_block, json_document, json_member
+from threshlogic.formats.json_text import json_block, json_document, json_member
+from threshlogic.formats.native import TIMED_FORMAT
 from threshlogic.formats.text import excerpt
 from threshlogic.logic.names import listing
 

@@ -120,11 +120,6 @@ def write_folder(path: str | os.PathLike[str]) -> Iterator[ProofWriter]:
         raise InputError(f"cannot save a proof in {folder}: {error.strerror}") from None
 
 
-def read_items(path: str | os.PathLike[str]) -> list[Item]:
-    """A folder's items, unchecked."""
-    return list(_manifest(Path(path))["items"])
-
-
 def recheck_folder(path: str | os.PathLike[str]) -> list[str]:
     """What each item of a folder proves. Raises `ProofError` if any fails, or if a file was edited."""
     folder = Path(path)

@@ -21,7 +21,8 @@ from threshlogic.evidence.shapes import Shape, Task
 from threshlogic.exact.attempt import Attempt, TooLarge
 from threshlogic.network.network import Network
 from threshlogic.network.neuron import Neuron
-from threshlogic.solvers.executor import Journal, Workers
+from threshlogic.solvers.executor import Workers
+from threshlogic.solvers.journal import Journal
 from threshlogic.threshold.effort import Effort, Spent
 
 ROUNDS = (4_000, 8_000, 16_000, 32_000, 64_000)  # of effort, before a question is split

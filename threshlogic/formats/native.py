@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import json
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from typing import Any
 
 from threshlogic.errors import InputError
-from threshlogic.formats.bounds import MAX_DIGITS
+from threshlogic.formats.json_text import json_block, json_document, json_member
 from threshlogic.formats.native_radial import ratio, ratio_text, squared_radius
 from threshlogic.formats.options import ReadOptions
-from threshlogic.formats.text import decode, excerpt
+from threshlogic.formats.text import excerpt
 from threshlogic.logic.names import check_names
 from threshlogic.logic.table import TruthTable
 from threshlogic.network.network import Network
@@ -24,7 +23,6 @@ from threshlogic.network.variants import Radial, SigmaPi, Variant, VariantNetwor
 FORMAT, VERSION = "threshlogic-network", 1
 TIMED_FORMAT = "threshlogic-timed"
 _EXACT = 1 << 53  # many JSON parsers round numbers from here on, so those are written as hexadecimal text
-_KINDS = {list: "a list", dict: "an object", str: "text", int: "a whole number", bool: "true or false"}
 
 
 def write(specification: Specification) -> bytes:
@@ -71,26 +69,8 @@ def _neuron_members(neuron: Neuron | Variant, names: list[str]) -> str:
     return f'"products": {json_block("[]", products)}, "threshold": {_number(neuron.threshold)}'
 
 
-def json_block(brackets: str, items: list[str]) -> str:
-    """A list or an object with one item on each line."""
-    body = ",\n".join(items).replace("\n", "\n  ")
-    return f"{brackets[0]}\n  {body}\n{brackets[1]}" if items else brackets
-
-
 def _number(value: int) -> str:
     return str(value) if -_EXACT < value < _EXACT else f'"{value:#x}"'
-
-
-def json_document(data: bytes, origin: str, parse_float: type = float) -> Any:
-    try:
-        text = decode(data, origin)
-        return json.loads(text, object_pairs_hook=_object, parse_int=_decimal, parse_float=parse_float)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{origin}:{error.lineno}: this is not valid JSON: {error.msg}") from None
-    except InvalidOperation:
-        raise InputError(f"{origin}: a number's exponent is out of range") from None
-    except RecursionError:
-        raise InputError(f"{origin}: this JSON is nested too deeply to be a network") from None
 
 
 def read(data: bytes, origin: str, options: ReadOptions) -> Specification:
@@ -109,27 +89,6 @@ def read(data: bytes, origin: str, options: ReadOptions) -> Specification:
     if isinstance(network, VariantNetwork):
         return Specification(network.lowered, exdc, named, variant=network)
     return Specification(network, exdc, named)
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    members = dict(pairs)
-    if len(members) < len(pairs):
-        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise InputError(f"an object has the key {key!r} twice")
-    return members
-
-
-def _decimal(text: str) -> int:
-    if len(text) > MAX_DIGITS:
-        raise InputError(f'a number of more than {MAX_DIGITS:,} digits must be hexadecimal text: "0x…"')
-    return int(text)
-
-
-def json_member(owner: Any, key: str, kind: type, what: str, default: Any = None) -> Any:
-    value = owner.get(key, default) if isinstance(owner, dict) else None
-    if type(value) is not kind:
-        raise InputError(f'{what} needs "{key}", which is {_KINDS[kind]}')
-    return value
 
 
 def _names(document: Any) -> list[str]:

@@ -28,6 +28,11 @@ def check_table_size(inputs: int, outputs: int = 1) -> None:
         raise InputError(f"a full truth table may have 2^30 cells; this one has {outputs} x 2^{inputs}")
 
 
+def symbol_string(values: Bits) -> str:
+    """Values as text, such as "01-"."""
+    return np.frombuffer(SYMBOLS.encode(), np.uint8)[values].tobytes().decode()
+
+
 def _settle(table: TruthTable | CubeTable, **arrays: Bits) -> None:
     """Validate a new table's names, and give it read-only copies of its arrays."""
     for field, kind in (("inputs", "input"), ("outputs", "output")):
@@ -68,8 +73,7 @@ class TruthTable:
 
     def strings(self) -> dict[str, str]:
         """The inverse of `from_strings`."""
-        symbols = np.frombuffer(SYMBOLS.encode(), np.uint8)
-        return {name: symbols[row].tobytes().decode() for name, row in zip(self.outputs, self.values)}
+        return dict(zip(self.outputs, map(symbol_string, self.values)))
 
     def evaluate_batch(self, rows: Bits) -> Bits:
         """The (rows, outputs) values on (rows, inputs) bits."""

@@ -1,1 +1,1 @@
-"""The only home of python-sat and the executor."""
+"""The only home of python-sat, HiGHS and the executor."""

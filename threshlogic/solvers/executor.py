@@ -1,8 +1,7 @@
-"""Independent parts of a job, run through one `concurrent.futures.Executor`, and saved as they arrive."""
+"""Independent parts of a job, run through one `concurrent.futures.Executor`."""
 
 from __future__ import annotations
 
-import json
 import multiprocessing
 import os
 import signal
@@ -13,7 +12,6 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import islice
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from threshlogic.budget import Deadline, worker_count
@@ -25,7 +23,6 @@ Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 10
 _CLUSTER_WINDOW = 1024  # parts in flight, at least
-_HEADER = b'{"format": "threshlogic-parts", "version": 1}\n'
 _between_parts = threading.Lock()  # held in a local worker, except while it works on a part
 
 
@@ -128,41 +125,3 @@ def _follow(lifeline: Connection) -> None:
     _between_parts.acquire()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
-
-
-class Journal:
-    """Finished parts by key. With a path, each is appended to that file at once, and read back next time.
-
-    A key says all that its result depends on, so one file may serve any jobs.
-    """
-
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        self.path = None if path is None else Path(path)
-        self.parts: dict[str, Any] = {}
-        if self.path is None:
-            return
-        try:
-            with self.path.open("a+b") as file:
-                file.seek(0)
-                header = file.read(len(_HEADER))
-                if header not in (b"", _HEADER):
-                    raise InputError(f"cannot resume from {self.path}: it is not a file of finished parts")
-                *lines, torn = file.read().split(b"\n")
-                self.parts = dict(map(json.loads, lines))
-                file.truncate(file.tell() - len(torn))
-                file.write(b"" if header else _HEADER)
-        except OSError as error:
-            raise InputError(f"cannot keep finished parts in {self.path}: {error.strerror}") from None
-        except InputError:
-            raise
-        except (TypeError, ValueError) as error:
-            raise InputError(f"cannot resume from {self.path}: it is damaged ({error})") from None
-
-    def add(self, key: str, result: Any) -> None:
-        self.parts[key] = result
-        if self.path is not None:
-            try:
-                with self.path.open("ab") as file:
-                    file.write(json.dumps([key, result]).encode() + b"\n")
-            except OSError as error:
-                raise InputError(f"cannot keep finished parts in {self.path}: {error.strerror}") from None

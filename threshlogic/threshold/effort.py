@@ -10,7 +10,7 @@ UNITS_PER_SECOND = 10_000  # roughly
 
 
 class Spent(Exception):
-    """The work or the time ran out. It never leaves this package, where it becomes "unknown"."""
+    """The work or the time ran out. No verb lets it out: it becomes "unknown"."""
 
 
 class Effort:
