@@ -37,3 +37,10 @@ def test_a_batch_notes_it_too(tmp_path):
 def test_radial_neurons_have_none():
     facts = json.loads(run("compile", "a ^ b", "--neuron", "radial", "--layered", "--json").stdout)
     assert facts["latency"] == 2 and "physical_thresholds" not in facts
+
+
+def test_an_edited_neuron_cannot_keep_its_old_one(network):
+    graph = network.graph.copy()
+    graph.nodes["f"]["threshold"] += 1
+    with pytest.raises(tl.InputError, match="does not suit 'f'"):
+        tl.Network.from_networkx(graph)

@@ -9,6 +9,7 @@ else a `constant` that it reads. `graph.graph["outputs"]` maps each output's nam
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from numbers import Real
 from typing import TYPE_CHECKING, Any, cast
@@ -17,6 +18,7 @@ from threshlogic.errors import InputError
 from threshlogic.network.neuron import FIRST_INPUT, Delay, Neuron
 from threshlogic.network.ordering import topological_order
 from threshlogic.network.parts import Parts
+from threshlogic.network.tolerance import is_safe
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -70,13 +72,15 @@ def parts_of(graph: nx.DiGraph[Any]) -> Parts:
         if not isinstance(node, bool) and node not in signals:
             raise InputError(f"output {name} reads {node!r}, which is no node of the graph")
         outputs[str(name)] = int(node) if isinstance(node, bool) else signals[node]
+    neurons = tuple(_neuron(graph, node, signals) for node in order)
+    given = [(graph.nodes[node].get("physical_threshold"), n, node) for n, node in zip(neurons, order)]
     return Parts(
         inputs=tuple(map(str, nodes["input"])),
-        neurons=tuple(_neuron(graph, node, signals) for node in order),
+        neurons=neurons,
         outputs=outputs,
         delays=tuple(_delay(graph, node, signals) for node in nodes["delay"]),
         labels=tuple(map(str, order)),
-        physical=tuple(_physical(graph, node) for node in order if "physical_threshold" in graph.nodes[node]),
+        physical=tuple(_physical(*each) for each in given if each[0] is not None),
     )
 
 
@@ -87,12 +91,12 @@ def _neuron(graph: nx.DiGraph[Any], node: Any, signals: dict[Any, int]) -> Neuro
     return Neuron(tuple(signals[fanin] for fanin in edges), tuple(weights), threshold)
 
 
-def _physical(graph: nx.DiGraph[Any], node: Any) -> Fraction:
-    value = graph.nodes[node]["physical_threshold"]
-    try:
-        return Fraction(str(value))
-    except (ValueError, ZeroDivisionError):
-        raise InputError(f'the physical threshold of {node!r} must be such as "3/2", got {value!r}') from None
+def _physical(value: Any, neuron: Neuron, node: Any) -> Fraction:
+    """An edit to a neuron must not leave it with the physical threshold of another."""
+    with suppress(ValueError, ZeroDivisionError):
+        if is_safe(neuron, Fraction(0), physical := Fraction(str(value))):
+            return physical
+    raise InputError(f"the physical threshold {value!r} does not suit {node!r}; mend it, or remove them all")
 
 
 def _delay(graph: nx.DiGraph[Any], node: Any, signals: dict[Any, int]) -> Delay:
