@@ -16,6 +16,7 @@ from threshlogic.errors import InputError
 Bits = NDArray[np.uint8]
 
 _PLACES = np.array([1 << bit for bit in range(8)], np.uint8)
+_BLOCK = 512  # bytes of each column that are transposed together, within the processor's cache
 _WIDE = 16  # signals; shorter rows do not fill a vector register
 
 
@@ -69,9 +70,13 @@ def pack_bytes(rows: Bits | NDArray[np.bool_]) -> NDArray[np.uint8]:
     count, width = rows.shape
     if width < _WIDE or not rows.flags.c_contiguous:
         return np.packbits(np.ascontiguousarray(rows.T), axis=1, bitorder="little")
-    whole = count - count % 8  # transposing is the slow part, so first make bytes of every eight rows
-    eights = np.einsum("k,rks->rs", _PLACES, rows[:whole].astype(np.uint8, copy=False).reshape(-1, 8, width))
-    return np.concatenate([eights, np.packbits(rows[whole:], axis=0, bitorder="little")]).T.copy()
+    packed, whole = np.empty((width, (count + 7) // 8), np.uint8), count // 8
+    eights = rows[: 8 * whole].astype(np.uint8, copy=False).reshape(whole, 8, width)
+    for start in range(0, whole, _BLOCK):  # transposing is the slow part, so it comes last
+        block = np.einsum("k,rks->rs", _PLACES, eights[start : start + _BLOCK])
+        packed[:, start : start + len(block)] = block.T
+    packed[:, whole:] = np.packbits(rows[8 * whole :], axis=0, bitorder="little").T
+    return packed
 
 
 def unpack(columns: Sequence[int], rows: int) -> Bits:
