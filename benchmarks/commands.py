@@ -84,14 +84,17 @@ def starts() -> None:
     for label, words in STARTS.items():
         words = [word.format(circuits=CIRCUITS) for word in words]
         seconds = least(
-            partial(process_seconds, words, XDG_CACHE_HOME=tempfile.mkdtemp(dir=Path.cwd())), 7, 2
+            partial(process_seconds, words, XDG_CACHE_HOME=tempfile.mkdtemp(dir=Path.cwd())), 7, 4
         )
         first = first or seconds
         line(f"`{label}`", f"{seconds:.2f}", f"{seconds / first:.1f}")
 
 
 def row(workload: Workload) -> None:
-    least(partial(call_seconds, workload.make(workload.sizes[1]).call), 1)  # loads modules and kernels
+    job = workload.make(workload.sizes[1])
+    least(partial(call_seconds, job.call), 1)  # loads modules and kernels
+    if job.words:
+        least(partial(process_seconds, [*COMMAND, *job.words]), 1)  # writes their bytecode
     commands, calls = [], []
     for size in workload.sizes:
         job = workload.make(size)
@@ -128,6 +131,8 @@ def main() -> None:
     if "evaluate_batch" in arguments.names and not arguments.circuit:
         parser.error("evaluate_batch needs --circuit")
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        # Commands get cached bytecode, as they do once installed, whatever this shell says.
+        os.environ.update(PYTHONPYCACHEPREFIX=f"{folder}/bytecode", PYTHONDONTWRITEBYTECODE="")
         if "start" in names:
             starts()
         if chosen := [workload for workload in WORKLOADS if workload.name in names]:
