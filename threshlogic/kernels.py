@@ -117,11 +117,29 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
     for callee in _reached(function)[0] - _registered:
         register_jitable(**_OPTIONS, forceinline=callee in _inlined)(callee)
         _registered.add(callee)
-    usual, numba.config.CACHE_LOCATOR_CLASSES = numba.config.CACHE_LOCATOR_CLASSES, f"{__name__}._Locator"
-    try:
-        return numba.njit(cache=_Locator(function).is_writable(), nogil=True, **_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_LOCATOR_CLASSES = usual
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    if _Locator(function).is_writable():
+        dispatcher._cache = _cache(function)
+    return dispatcher
+
+
+def _cache(function: Callable[..., Any]) -> Any:
+    """numba's cache of a kernel, in our folder, and quicker to load."""
+    from numba.core import caching, runtime
+
+    class Keeping(caching.CompileResultCacheImpl):  # type: ignore[misc]
+        _locator_classes = (_Locator,)
+
+    class Cache(caching.FunctionCache):  # type: ignore[misc]
+        _impl_class = Keeping
+
+        def load_overload(self, signature: Any, context: Any) -> Any:
+            # numba would first import all that it needs to compile, which takes half of our start-up.
+            runtime.rtsys.initialize(context)
+            with self._guard_against_spurious_io_errors():
+                return self._load_overload(signature, context)
+
+    return Cache(function)
 
 
 class _Locator:
