@@ -174,3 +174,10 @@ def test_delays_are_kept():
 def test_bad_options_are_named(option):
     with pytest.raises((tl.InputError, TypeError), match=next(iter(option))):
         tl.compile("a & b", **option)
+
+
+def test_the_parts_of_a_saved_proof_form_a_chain(tmp_path):
+    source = f"f = maj({', '.join(f'x{i}' for i in range(17))}); g = x0 ^ x1 ^ x2 ^ x3 ^ x4"
+    assert tl.compile(source, effort="fast", proof=tmp_path).proof == "stepwise"
+    ends = [line.partition(" are ")[0] for line in tl.check(tmp_path).proved]
+    assert ends == ["left.json and right.json", "right.json and result.json"]

@@ -14,15 +14,10 @@ from threshlogic.threshold.single import Separable, voting_game
 
 
 @dataclass(frozen=True)
-class OutputSeparability:
-    """The answer for one output. It is true if that is yes, and otherwise its weights are None."""
+class Decided:
+    """A verdict on one neuron of any kind. It is true if that is yes."""
 
     verdict: Separable
-    weights: Mapping[str, int] | None
-    threshold: int | None
-    minimal: bool  # whether the weights are proved to be the smallest
-    witness: Witness | None  # None for a no that is due to the limits alone
-    proved: tuple[str, ...]  # what the checker confirmed about neurons that do not exist
 
     @property
     def separable(self) -> bool | None:
@@ -30,6 +25,17 @@ class OutputSeparability:
 
     def __bool__(self) -> bool:
         return self.verdict is Separable.YES
+
+
+@dataclass(frozen=True)
+class OutputSeparability(Decided):
+    """The answer for one output. Weights are None unless it is yes."""
+
+    weights: Mapping[str, int] | None
+    threshold: int | None
+    minimal: bool  # whether the weights are proved to be the smallest
+    witness: Witness | None  # None for a no that is due to the limits alone
+    proved: tuple[str, ...]  # what the checker confirmed about neurons that do not exist
 
     @property
     def neuron(self) -> Neuron | None:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from threshlogic.api.separable_results import Decided
 from threshlogic.arguments import check_choice, whole
 from threshlogic.budget import Deadline, Progress
 from threshlogic.errors import InputError, ProofError
@@ -23,23 +24,15 @@ _EFFORTS = {"fast": 0.1, "normal": 1, "high": 20}
 
 
 @dataclass(frozen=True)
-class VariantAnswer:
+class VariantAnswer(Decided):
     """Whether one sigma-pi or radial neuron computes an output. It is true if one does."""
 
-    verdict: Separable
     neuron: Variant | None  # over the signals of the inputs
     witness: Witness | None  # rows that rule out every order up to `witness_order`
     witness_order: int
     fewest_terms: bool  # whether it is proved that no neuron of this order has fewer
     proved: tuple[str, ...]  # what the checker confirmed about neurons that do not exist
     reason: str | None  # why there is no neuron
-
-    @property
-    def separable(self) -> bool | None:
-        return None if self.verdict is Separable.UNKNOWN else self.verdict is Separable.YES
-
-    def __bool__(self) -> bool:
-        return self.verdict is Separable.YES
 
     @property
     def least_order(self) -> bool:

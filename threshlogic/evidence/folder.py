@@ -44,6 +44,7 @@ class ProofWriter:
     def __init__(self, staging: Path, taken: set[str]) -> None:
         self._staging = staging
         self._taken = taken
+        self._networks: list[tuple[Network, str]] = []
         self.items: list[Item] = []
 
     def add_item(self, kind: str, **fields: Any) -> None:
@@ -60,7 +61,12 @@ class ProofWriter:
 
         path = self._reserve(f"{stem}.json")
         save(network, path)
+        self._networks.append((network, path.name))
         return path.name
+
+    def name_of(self, network: Network) -> str | None:
+        """The file that already holds a network. Items that name one file are seen to form a chain."""
+        return next((name for added, name in self._networks if added is network), None)
 
     def add_specification(self, stem: str, specification: Specification) -> Item:
         logic, exdc = specification.logic, specification.exdc

@@ -70,7 +70,7 @@ class Steps:
         np.savez_compressed(packed, **arrays)
         writer.add_item(
             "stepwise",
-            start=writer.add_network("start", self.start),
+            start=writer.name_of(self.start) or writer.add_network("start", self.start),
             end=writer.add_network("result", self.end),
             stages=writer.add_file("stages.json", json.dumps(stages)),
             arrays=writer.add_file("stages.npz", packed.getvalue()),
