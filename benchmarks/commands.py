@@ -40,7 +40,7 @@ STARTS = {
     "threshlogic compile circuits/seven_segment.pla": [*COMMAND, "compile", "{circuits}/seven_segment.pla"],
 }
 CIRCUITS = Path(__file__).resolve().parent.parent / "circuits"
-ROWS = (1000, 100_000, 1_000_000)
+ROWS = (1000, 100_000, 300_000)
 
 
 def process_seconds(words: list[str], **environment: str) -> float:

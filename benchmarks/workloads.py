@@ -174,7 +174,7 @@ WORKLOADS = [
         sizes(4, 12),
         lambda n: both("generate", "adder", n, **QUICKLY),
     ),
-    Workload("batch", "files of 100 gates, quickly", sizes(1, 4), batch),
+    Workload("batch", "files of 100 gates, quickly", sizes(1, 2), batch),
     Workload("search", "rows", sizes(8, 100), lambda n: both("search", examples(n, 10, 2), jobs=1)),
     Workload(
         "pareto",
