@@ -17,13 +17,12 @@ from threshlogic.network.network import Network
 from threshlogic.network.specification import Specification
 from threshlogic.solvers.threads import run_until
 from threshlogic.synthesis import bounds
-from threshlogic.synthesis.draft import Draft, Job
+from threshlogic.synthesis.draft import MOST_UNCOMPILED, Draft, Job
 from threshlogic.synthesis.engine.sweep import optimise_neurons
 from threshlogic.synthesis.hardware.clashes import blaming, clash
 from threshlogic.synthesis.routes import TABLE_ROUTE_INPUTS, Candidate, Search, prove_whole
 
 _PLAIN_SIZE = 64  # wires, or a table's cells: up to here a job ends before numba would have loaded
-_PLAIN_SIZE_IF_COLD = 160  # and up to here, before it would have compiled
 
 
 class Proof(StrEnum):
@@ -47,7 +46,7 @@ class Failure:
 
 def compiled_network(specification: Specification, job: Job) -> Proved | Failure:
     limits, size = job.limits, _size(specification)
-    plain = size <= _PLAIN_SIZE or (size <= _PLAIN_SIZE_IF_COLD and not is_cached(optimise_neurons))
+    plain = size <= _PLAIN_SIZE or (size <= MOST_UNCOMPILED and not is_cached(optimise_neurons))
     job = replace(job, use_numba=not plain)
     sample = bounds.Sample.of(specification, np.random.default_rng(job.seed))
     if limits.is_plain:

@@ -31,6 +31,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 EFFORTS = ("fast", "normal", "high")
+MOST_UNCOMPILED = 160  # wires, or a table's cells: up to here a job ends before numba would have compiled
 
 
 @dataclass(frozen=True)

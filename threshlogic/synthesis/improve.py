@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from threshlogic.synthesis.draft import Draft, Job
+from threshlogic.synthesis.draft import MOST_UNCOMPILED, Draft, Job
 from threshlogic.synthesis.engine.moves import (
     ABSORB,
     LOWER,
@@ -41,8 +41,7 @@ _NARROW = 12  # a fan-in up to which a usual window finds every way to absorb a 
 _PLAIN = Reach(window=48, blocks=1, rounds=10, conflicts=100, bans=6)
 _KICK = 2
 _LEAST_GAIN = 0.002  # of a round
-TINY = 32
-"""Up to this many neurons, a draft may well be worked on uncompiled, so it gets less effort."""
+_TINY = 32  # neurons
 
 
 def improved(
@@ -92,6 +91,12 @@ def kicked(draft: Draft, rng: np.random.Generator) -> Draft:
     return legalised(replace(wider, job=job))
 
 
+def is_tiny(draft: Draft) -> bool:
+    """Whether the draft may well be worked on uncompiled, so that it gets less effort."""
+    is_small = draft.flat.neuron_count <= _TINY and draft.start.metrics.wires <= MOST_UNCOMPILED
+    return is_small and draft.job.effort != "high"
+
+
 def is_wide(job: Job) -> bool:
     return (job.limits.max_fanin or WIDEST) > _NARROW
 
@@ -119,6 +124,6 @@ def tidied(draft: Draft, rng: np.random.Generator) -> Draft:
 def _reach(draft: Draft, done: int) -> Reach:
     if draft.job.effort == "fast":
         return _QUICK
-    if draft.flat.neuron_count <= TINY and draft.job.effort != "high":
+    if is_tiny(draft):
         return _PLAIN
     return _FAR if done % 4 == 3 else _USUAL

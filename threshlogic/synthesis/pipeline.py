@@ -12,7 +12,7 @@ from threshlogic.network.network import Network
 from threshlogic.solvers.threads import map_in_threads
 from threshlogic.synthesis.depth import shallower
 from threshlogic.synthesis.draft import Draft, Job
-from threshlogic.synthesis.improve import TINY, improved, is_wide, kicked, stalled, tidied
+from threshlogic.synthesis.improve import improved, is_tiny, is_wide, kicked, stalled, tidied
 from threshlogic.synthesis.legalise import legalised
 from threshlogic.synthesis.mapping.mapper import mapped
 from threshlogic.synthesis.merging import merged
@@ -73,7 +73,7 @@ def _shrunk(drafts: list[Draft], race: _Race) -> Draft:
         if race.is_won(leader) or job.deadline.passed:
             break
         job.progress(f"{best.flat.neuron_count:,} neurons", 0.9 * (done + 1) / rounds)
-        if done and leader.flat.neuron_count > TINY:
+        if done and not is_tiny(leader):
             drafts[0] = merged(leader, race.rng).simplified()
         drafts = _survivors(drafts, done / rounds)
         if job.effort == "high" and done >= _FIRST_KICK and done % _KICK_PERIOD == 0:
@@ -110,7 +110,7 @@ def _rounds(draft: Draft) -> int:
     """Small networks get more rounds, as a round costs them little. Wide neurons make it dearer."""
     scale, least, most = _ROUNDS[draft.job.effort]
     neurons = draft.flat.neuron_count
-    if neurons <= TINY and draft.job.effort != "high":
+    if is_tiny(draft):
         return least
     rounds = max(least, min(most, int(scale / sqrt(neurons + 1))))
     return rounds * 3 // 4 if is_wide(draft.job) and draft.job.effort != "fast" else rounds
@@ -118,6 +118,6 @@ def _rounds(draft: Draft) -> int:
 
 def _survivors(drafts: list[Draft], progress: float) -> list[Draft]:
     """The best draft. One too small to split between cores gets a rival, in time a copy of itself."""
-    if not TINY < drafts[0].flat.neuron_count < ONE_REGION:
+    if is_tiny(drafts[0]) or drafts[0].flat.neuron_count >= ONE_REGION:
         return drafts[:1]
     return [drafts[0], drafts[1] if len(drafts) > 1 and progress < 0.5 else drafts[0]]
