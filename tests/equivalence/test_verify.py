@@ -167,3 +167,8 @@ def test_the_command():
     assert unknown.exit_code == 3 and "still open: f" in unknown.stdout
     for arguments in (["a"], ["a", "b"], ["a", "a", "--holds", "a"], ["a", "a", "--miter", "m.txt"]):
         assert run("verify", *arguments).exit_code == 2
+
+
+def test_sides_that_differ_on_every_row():
+    heavy = " + ".join(f"{3**i}*x{i}" for i in range(50)) + f" >= {3**49 + 3**20}"
+    assert verify(heavy, f"!({heavy})").verdict == "different"

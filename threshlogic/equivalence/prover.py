@@ -27,7 +27,7 @@ from threshlogic.evidence.stages import (
     Stage,
     formula_of,
 )
-from threshlogic.network.neuron import FIRST_INPUT
+from threshlogic.network.neuron import FIRST_INPUT, TRUE
 from threshlogic.solvers.sat import Answer, Solver
 
 _GROWTH = 8  # of every budget from one round to the next
@@ -90,6 +90,8 @@ class _Prover:
     def _apply(self, stage: Stage, pace: Pace | None = None) -> None:
         self.miter = stage.apply(self.miter, pace or self._pace)
         self.stages.append(stage)
+        if TRUE in self.miter.outputs.values():  # a sweep would not notice a goal that always fires
+            raise GoalFires([0] * len(self.miter.inputs))
 
     def _start(self, scale: int) -> None:
         """What needs no search: a few rows, or sides that are mostly wide neurons."""
