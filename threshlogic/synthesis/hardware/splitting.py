@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from heapq import heapify, heappop, heappush
 from itertools import groupby
 
 from threshlogic.constructions.circuit import Circuit
+from threshlogic.constructions.splitting import wide_gate
 from threshlogic.evidence.steps.cones import Gate, normal, peeled
 from threshlogic.evidence.steps.sums import Cone
 from threshlogic.network.gates import AND, OR
+from threshlogic.network.limits import Limits
 from threshlogic.synthesis.draft import Draft
 from threshlogic.synthesis.hardware.gates import Gates
 
@@ -68,14 +69,7 @@ class _Splitter:
 
     def _tree(self, operation: int, literals: Sequence[int]) -> int:
         """AND or OR, from gates as wide as fit, which take the earliest literals first."""
-        circuit = self._circuit
-        queue = [(circuit.level(literal), literal) for literal in literals if literal != (operation == AND)]
-        heapify(queue)
         width = 2
-        while width < len(queue) and self._gates.fits((1,) * (width + 1), 1):
+        while width < len(literals) and self._gates.fits((1,) * (width + 1), 1):
             width += 1
-        while len(queue) > 1:
-            taken = [heappop(queue)[1] for _ in range((len(queue) - 2) % (width - 1) + 2)]
-            literal = circuit.neuron(taken, [1] * len(taken), len(taken) if operation == AND else 1)
-            heappush(queue, (circuit.level(literal), literal))
-        return queue[0][1]
+        return wide_gate(self._circuit, operation, literals, Limits(max_fanin=width))
