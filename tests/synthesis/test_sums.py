@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from helpers import direct_table, tool
 
+import threshlogic as tl
 from threshlogic.formats.sources import load
 from threshlogic.network.builder import Builder
 from threshlogic.network.limits import Limits
@@ -175,3 +176,15 @@ def test_a_count_that_is_merged_with_its_comparison_is_one_neuron(tmp_path):
     commands = "read_verilog m.v; synth; aigmap; write_aiger m.aig"
     subprocess.run([tool("yosys"), "-q", "-p", commands], cwd=tmp_path, check=True, capture_output=True)
     assert result(load(tmp_path / "m.aig").network).metrics.neurons == 1
+
+
+@pytest.mark.parametrize("groups", [1, 5])
+def test_a_majority_whose_adders_have_idle_carries_compiles_to_one_neuron(groups):
+    gates = Gates()
+    bits, size = gates.word("x", 45), 45 // groups
+    total = gates.count(bits[:size])
+    for start in range(size, 45, size):
+        total = gates.add(total, gates.count(bits[start : start + size]))
+    bias = [(2 ** len(total) - 23) >> place & 1 for place in range(len(total))]
+    network = tl.compile(gates.finish(gates.add(total, bias)[-1:]), effort="fast").network
+    assert [(neuron.weights, neuron.threshold) for neuron in network.neurons] == [((1,) * 45, 23)]

@@ -20,6 +20,7 @@ from threshlogic.synthesis.sums.rebuild import rebuilt
 from threshlogic.synthesis.sweeps import ONE_REGION
 
 _HOPELESS = 1.6  # a start with this many times the neurons of the best will not catch up
+_MOSTLY_ADDERS = 0.5  # a network that rebuilding its sums shrinks below this share
 _BLOCK = 4  # rounds, after which rivals are compared
 _FIRST_KICK = 24  # at high effort, in rounds
 _KICK_PERIOD = 12
@@ -88,14 +89,23 @@ def _shrunk(drafts: list[Draft], race: _Race) -> Draft:
 
 def _starts(draft: Draft, rng: np.random.Generator) -> list[Draft]:
     job = draft.job
-    draft = merged(draft, rng)
-    structures = [draft, *rebuilt(draft)]
+    structures = _structures(draft, rng)
     starts = sorted([_mapped_in_time(structure, rng) for structure in structures], key=Draft.rank)
     if job.objective in ("wires", "weights"):
         return starts + structures
     if job.effort == "fast":
         return starts[:1]
     return [start for start in starts if start.flat.neuron_count <= _HOPELESS * starts[0].flat.neuron_count]
+
+
+def _structures(draft: Draft, rng: np.random.Generator) -> list[Draft]:
+    """The draft with equal signals merged and, if it has sums, with those rebuilt as well."""
+    shared = merged(draft, rng)
+    sums = rebuilt(shared)
+    if sums and shared is not draft and sums[0].flat.neuron_count < _MOSTLY_ADDERS * shared.flat.neuron_count:
+        # Merging drops carries that never fire, which can cut one tree of adders into many.
+        sums = [min(sums + rebuilt(draft), key=lambda found: found.flat.neuron_count)]
+    return [shared, *sums]
 
 
 def _mapped_in_time(draft: Draft, rng: np.random.Generator) -> Draft:
