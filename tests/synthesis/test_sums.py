@@ -186,5 +186,6 @@ def test_a_majority_whose_adders_have_idle_carries_compiles_to_one_neuron(groups
     for start in range(size, 45, size):
         total = gates.add(total, gates.count(bits[start : start + size]))
     bias = [(2 ** len(total) - 23) >> place & 1 for place in range(len(total))]
-    network = tl.compile(gates.finish(gates.add(total, bias)[-1:]), effort="fast").network
-    assert [(neuron.weights, neuron.threshold) for neuron in network.neurons] == [((1,) * 45, 23)]
+    result = tl.compile(gates.finish(gates.add(total, bias)[-1:]), effort="fast")
+    assert result.proof == "stepwise"  # by its sums, which is far quicker than by SAT
+    assert [(neuron.weights, neuron.threshold) for neuron in result.network.neurons] == [((1,) * 45, 23)]

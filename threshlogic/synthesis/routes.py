@@ -88,7 +88,7 @@ class Search:
         self.impossibility = bounds.impossibility(self.sample, self.separations, job.limits)
         if self.impossibility:
             return
-        start, evidence = self._single_neurons()
+        start, evidence = self._single_neurons(rounds=1)
         if start and start.metrics.depth <= 1 and self.is_optimal() and job.objective == "neurons":
             return
         if job.limits.max_fanin == 1:
@@ -99,7 +99,7 @@ class Search:
             return
         by_rows = _suits_table_route(specification)
         if start or not by_rows or _is_written_as_logic(specification):
-            optimise(start or specification.network, job, lambda d: self.offer(d, evidence), self.floor)
+            self._optimise(start, evidence)
         if by_rows and not (self.is_optimal() and job.objective == "neurons"):
             self._fit_rows()
         self._search_exactly()
@@ -111,9 +111,17 @@ class Search:
             best = self.best.result if self.best else None
             self.at_least, self.impossibility = exactly.searched(specification, job, best, self.offer)
 
-    def _single_neurons(self) -> tuple[Network | None, tuple[Evidence, ...]]:
+    def _optimise(self, start: Network | None, evidence: tuple[Evidence, ...]) -> None:
+        optimise(start or self.specification.network, self.job, lambda d: self.offer(d, evidence), self.floor)
+        if not start and not self.is_optimal():
+            # Single neurons that are hard to prove come last, as rebuilding sums often finds them sooner.
+            singles, proof = self._single_neurons(_PROOF_ROUNDS)
+            if singles and not self.is_optimal():
+                self._optimise(singles, proof)
+
+    def _single_neurons(self, rounds: int) -> tuple[Network | None, tuple[Evidence, ...]]:
         network = with_single_neurons(self.specification, self.separations)
-        evidence = prove_whole(self.specification, network, self.job.deadline) if network else None
+        evidence = prove_whole(self.specification, network, self.job.deadline, rounds) if network else None
         if network is None or evidence is None:
             return None, ()
         self.offer(Draft.of(network, self.job), (evidence,))
@@ -144,10 +152,12 @@ def _suits_table_route(specification: Specification) -> bool:
     return inputs <= MAX_TABLE_INPUTS and not _is_written_as_logic(specification)
 
 
-def prove_whole(specification: Specification, network: Network, deadline: Deadline) -> Evidence | None:
+def prove_whole(
+    specification: Specification, network: Network, deadline: Deadline, rounds: int = _PROOF_ROUNDS
+) -> Evidence | None:
     """The checker's evidence that the network meets the specification, or None if it gave up."""
     question = Question(specification, Specification(network), None, False, False)
-    result = answer(question, Pace(deadline), max_rows=1, rounds=_PROOF_ROUNDS)
+    result = answer(question, Pace(deadline), max_rows=1, rounds=rounds)
     if result.verdict is Verdict.DIFFERENT:
         raise ProofError(f"the optimiser's result is wrong on the row {result.counterexample}")
     return result.evidence
