@@ -22,7 +22,7 @@ from threshlogic.synthesis.engine.moves import (
 )
 from threshlogic.synthesis.engine.work import WIDEST
 from threshlogic.synthesis.legalise import legalised
-from threshlogic.synthesis.sweeps import ONE_REGION, Reach, Sweep, swept
+from threshlogic.synthesis.sweeps import ONE_REGION, PLAIN_REACH, QUICK_REACH, Reach, Sweep, swept
 
 _LIGHTEN = replace(TIDY, strangers=SLIM.strangers, noise=SLIM.noise)
 _ROUNDS: dict[str, tuple[Move, ...]] = {
@@ -33,12 +33,10 @@ _ROUNDS: dict[str, tuple[Move, ...]] = {
 """By objective, the moves of one round. The last removes neurons, and the others prepare for it."""
 _ROUNDS["depth"] = _ROUNDS["neurons"]
 
-_QUICK = Reach(window=64, blocks=2, rounds=12, conflicts=100, bans=10)
 _USUAL = Reach()
 _FAR = Reach(window=250, affected=8, rounds=28, conflicts=800, bans=20, cost=200.0)
 _DIRECT = Reach(window=0, affected=0, blocks=1, rounds=40, cost=10_000.0)
 _NARROW = 12  # a fan-in up to which a usual window finds every way to absorb a neuron
-_PLAIN = Reach(window=48, blocks=1, rounds=10, conflicts=100, bans=6)
 _KICK = 2
 _LEAST_GAIN = 0.002  # of a round
 _TINY = 32  # neurons
@@ -123,7 +121,7 @@ def tidied(draft: Draft, rng: np.random.Generator) -> Draft:
 
 def _reach(draft: Draft, done: int) -> Reach:
     if draft.job.effort == "fast":
-        return _QUICK
+        return QUICK_REACH
     if is_tiny(draft):
-        return _PLAIN
+        return PLAIN_REACH
     return _FAR if done % 4 == 3 else _USUAL

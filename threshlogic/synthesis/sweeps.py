@@ -52,6 +52,10 @@ class Reach:
     cost: float = 70.0  # of the LP's weights
 
 
+QUICK_REACH = Reach(window=64, blocks=2, rounds=12, conflicts=100, bans=10)  # for fast effort
+PLAIN_REACH = Reach(window=48, blocks=1, rounds=10, conflicts=100, bans=6)  # bearable uncompiled
+
+
 @dataclass(frozen=True)
 class Sweep:
     moves: Sequence[Move]  # each is tried on every neuron, in turn

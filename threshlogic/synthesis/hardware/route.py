@@ -27,14 +27,12 @@ from threshlogic.synthesis.engine.moves import LOWER, PULL, PUSH, REMOVE, SHAKE,
 from threshlogic.synthesis.hardware.gates import Gates
 from threshlogic.synthesis.hardware.layout import laid_out
 from threshlogic.synthesis.objective import rank
-from threshlogic.synthesis.sweeps import Reach, Sweep, swept
+from threshlogic.synthesis.sweeps import PLAIN_REACH, QUICK_REACH, Reach, Sweep, swept
 
 _ROUNDS = {"fast": (45, 1, 3), "normal": (200, 4, 12), "high": (4000, 12, 200)}
 """By effort: rounds times the root of the neurons, then the least and the most rounds."""
 _RELAYOUT = 4  # rounds between layouts
 _TINY = 48  # up to this many neurons, a draft may well be worked on uncompiled
-_QUICK = Reach(window=64, blocks=2, rounds=12, conflicts=100, bans=10)
-_PLAIN = Reach(window=48, blocks=1, rounds=10, conflicts=100, bans=6)
 _THRESHOLD_PRICE = 0.3
 _FEW_READERS = 4  # up to this fan-out, wires cost so many relays that a sketch should save those
 
@@ -135,7 +133,8 @@ def _swept(draft: Draft, moves: tuple[Move, ...], rng: np.random.Generator) -> D
         moves = tuple([replace(m, threshold_price=max(m.threshold_price, _THRESHOLD_PRICE)) for m in moves])
     is_bound = limits.layered or job.objective == "depth"
     depth = draft.depth if is_bound or not limits.max_depth else limits.max_depth + limits.non_negative
-    reach = _QUICK if job.effort == "fast" else _PLAIN if draft.flat.neuron_count <= _TINY else Reach()
+    is_tiny = draft.flat.neuron_count <= _TINY
+    reach = QUICK_REACH if job.effort == "fast" else PLAIN_REACH if is_tiny else Reach()
     return swept(draft, Sweep(moves, depth, not (is_bound or limits.max_depth), reach), rng)
 
 

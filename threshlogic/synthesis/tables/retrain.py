@@ -182,7 +182,7 @@ def _step(
     low, high = min(0, -weight) - reach, max(0, -weight) + reach
     near = _rank(lesson, count, board.value[gone], weight, low, high)
     _scan(state, board, lesson, near)
-    signal = _choose(state, net, board, lesson, neuron)
+    signal = _choose(state, board, lesson, neuron)
     off = _best_threshold(state, lesson, near, board.value[signal], 0, signal, low, high)
     on = (
         off
@@ -252,7 +252,7 @@ def _scan(state: State, board: Board, lesson: Lesson, near: int) -> None:
 
 
 @kernel
-def _choose(state: State, net: Wiring, board: Board, lesson: Lesson, neuron: int) -> int:
+def _choose(state: State, board: Board, lesson: Lesson, neuron: int) -> int:
     """A signal whose step loses the least. FALSE stands for a step of the threshold alone.
 
     An input wins a tie with a neuron, since each reader of a neuron makes it harder to change.
