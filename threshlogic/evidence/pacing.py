@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from math import isinf
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +18,7 @@ Result = TypeVar("Result")
 # Work is counted in looks at a term or a clause.
 _PLAIN_WORK = 300_000  # about what plain Python does in the time that numba takes to load
 _COLD_FACTOR = 4  # and so many times as much, in the time that it takes to compile a kernel
+_EARLIER_DISCOUNT = 4  # earlier jobs' work counts too, divided by this, so a long series gets compiled
 _PLAIN_SLICE = 30_000
 _COMPILED_SLICE = 5_000_000
 _GRACE_SECONDS = 0.5
@@ -30,10 +32,13 @@ class OutOfTime(Exception):
 class Pace:
     """One job's deadline, and its choice between plain and compiled kernels."""
 
+    _all_work = 0  # in this process
+
     def __init__(self, deadline: Deadline | None = None, progress: Progress = silent) -> None:
         self.deadline = deadline or Deadline()
         self.progress = progress
-        self._work = 0
+        # Earlier jobs must not make one with a deadline wait for numba.
+        self._work = Pace._all_work // _EARLIER_DISCOUNT if isinf(self.deadline.remaining) else 0
 
     def check(self) -> None:
         if self.deadline.passed:
@@ -42,12 +47,13 @@ class Pace:
     def with_grace(self) -> Pace:
         """A pace with a moment more, in which to check what was found by the deadline."""
         later = Pace(Deadline(self.deadline.remaining + _GRACE_SECONDS), self.progress)
-        later.expect(self._work)
+        later._work = self._work
         return later
 
     def expect(self, work: int) -> None:
         """Announce work to come. Once there has been enough, kernels run compiled."""
         self._work += work
+        Pace._all_work += work
 
     def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Call a kernel whose last parameter is the work after which it should return."""
