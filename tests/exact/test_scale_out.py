@@ -1,3 +1,4 @@
+import gc
 import json
 import signal
 import subprocess
@@ -11,6 +12,7 @@ from helpers import run
 
 import threshlogic as tl
 from threshlogic.api import catalogue as catalogue_module
+from threshlogic.solvers.executor import Workers
 
 
 def test_a_killed_run_resumes(tmp_path, monkeypatch):
@@ -123,3 +125,13 @@ def test_a_dask_cluster_survives_the_death_of_a_worker(tmp_path):
         assert doomed.returncode == -signal.SIGKILL
     assert found.complete
     assert found.entries == tl.catalogue(3, sample=60).entries
+
+
+def test_workers_collect_garbage_as_their_parent_does():
+    usual = gc.get_threshold()
+    gc.set_threshold(123_456, *usual[1:])
+    try:
+        with Workers(2) as workers:
+            assert dict(workers.run(gc.get_threshold, [("part", ())]))["part"][0] == 123_456
+    finally:
+        gc.set_threshold(*usual)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -80,7 +81,7 @@ class Workers:
     def _start(self) -> Executor:
         context = multiprocessing.get_context("spawn")
         watched, lifeline = context.Pipe(duplex=False)
-        pool = ProcessPoolExecutor(self._jobs, context, _follow, (watched,))
+        pool = ProcessPoolExecutor(self._jobs, context, _follow, (watched, gc.get_threshold()))
         self._stack.enter_context(watched)
         self._stack.callback(pool.shutdown)
         self._stack.callback(lifeline.close)
@@ -109,8 +110,8 @@ def _abandonable(function: Callable[..., Result], *arguments: Any) -> Result:
         _between_parts.acquire()
 
 
-def _follow(lifeline: Connection) -> None:
-    """In a new worker: leave Ctrl-C to the parent, and end once its end of a pipe closes.
+def _follow(lifeline: Connection, gc_thresholds: tuple[int, int, int]) -> None:
+    """In a new worker: collect garbage as the parent does, leave Ctrl-C to it, and end with its pipe.
 
     While the parent lives, a worker must not end with a result half sent: the pool would wait for the rest.
     """
@@ -122,6 +123,7 @@ def _follow(lifeline: Connection) -> None:
             pass
         os._exit(0)
 
+    gc.set_threshold(*gc_thresholds)
     _between_parts.acquire()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
