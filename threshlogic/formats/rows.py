@@ -43,9 +43,8 @@ def read_rows(data: bytes, origin: str, inputs: Sequence[str]) -> Bits:
     """The rows of a file. Under a header, other columns are ignored, so a table's own file will do."""
     text = lines(decode(data, origin))
     if inputs and all(len(line) == len(inputs) and not line.strip("01") for line in text if line):
-        return (np.frombuffer("".join(text).encode(), np.uint8) & np.uint8(1)).reshape(
-            -1, len(inputs)
-        )  # just bits
+        digits = np.frombuffer("".join(text).encode(), np.uint8)  # bare bits need no parsing
+        return (digits & np.uint8(1)).reshape(-1, len(inputs))
     records = [
         (f"{origin}:{line}", cells)
         for line, cells in choose_syntax(text)(text, origin)

@@ -29,10 +29,12 @@ def write(specification: Specification) -> bytes:
     first_delay = FIRST_INPUT + len(network.inputs)
     inputs, spelt = spelling.signals[FIRST_INPUT:first_delay], {*spelling.signals, *spelling.outputs}
     buses = _buses(inputs, spelt) | _buses(spelling.outputs, spelt)
-    names = ["1'b0", "1'b1", *[n if n in buses else _escaped(n) for n in spelling.signals[FIRST_INPUT:]]]
-    outputs = {
-        n if n in buses else _escaped(n): s for n, s in zip(spelling.outputs, network.outputs.values())
-    }
+
+    def written(name: str) -> str:
+        return name if name in buses else _escaped(name)
+
+    names = ["1'b0", "1'b1", *map(written, spelling.signals[FIRST_INPUT:])]
+    outputs = dict(zip(map(written, spelling.outputs), network.outputs.values()))
     states = dict(zip(names[first_delay:], network.delays))
     taken = {*names, *outputs, *[bit.partition("[")[0] for bit in buses]}
     clock = next(fresh_names("clk", taken)) if "clk" in taken else "clk"
