@@ -3,7 +3,7 @@
     python benchmarks/formats.py [--gates N] [--only aig,blif] [FILE ...]
 
 Times are CPU seconds. Tables have 2^n rows, so theirs are 8 or 16 times apart.
-"growth" is the time per unit of work (gate or row) at the large
+"growth" is the time per unit of work (gate, row or transition) at the large
 size over that at the small size, so about 1 is linear. Each FILE is timed through `threshlogic
 info`, in wall seconds, with start-up included.
 """
@@ -27,6 +27,7 @@ from threshlogic.network.neuron import Neuron
 from threshlogic.network.specification import Specification
 
 WIDTH = 32
+PICTURES = ("svg", "png", "html")  # pictures.py times these
 
 
 def layers_of_gates(gates: int) -> Specification:
@@ -69,6 +70,17 @@ def as_text(form: Format, network: Network) -> bytes:
     return "\n".join([*text, ""]).encode()
 
 
+def random_machine(states: int) -> bytes:
+    """KISS2, with a transition from each state on each row of five inputs."""
+    rng = random.Random(0)
+    transitions = [
+        f"{row:05b} s{state} s{rng.randrange(states)} {rng.getrandbits(2):02b}\n"
+        for state in range(states)
+        for row in range(32)
+    ]
+    return "".join([".i 5\n.o 2\n", *transitions]).encode()
+
+
 def timed(function: Callable[..., object], *arguments: object) -> tuple[float, object]:
     gc.collect()
     start = time.process_time()
@@ -78,6 +90,9 @@ def timed(function: Callable[..., object], *arguments: object) -> tuple[float, o
 
 def measure(form: Format, size: int) -> tuple[int, float | None, float | None]:
     """The units of work, and the seconds to write and to read them."""
+    if form.name == "kiss2":
+        states = size // 32
+        return 32 * states, None, timed(form.read, random_machine(states), "benchmark", {})[0]
     if form.netlist or not form.writer:
         specification = layers_of_gates(size)
         units = len(specification.network.neurons)
@@ -112,7 +127,8 @@ def main() -> None:
     if arguments.gates:
         print(f"{'format':9}{'small':>8} {'large':>8}   {'write: small, large, growth':23} read: the same")
         for form in FORMATS:
-            if not arguments.only or form.name in arguments.only.split(","):
+            is_chosen = not arguments.only or form.name in arguments.only.split(",")
+            if is_chosen and form.name not in PICTURES:
                 print(report(form, arguments.gates), flush=True)
     for file in arguments.files:
         start = time.perf_counter()
